@@ -1,0 +1,1 @@
+"""A conversation: its messages, and the turns that answer them."""

@@ -1,0 +1,1 @@
+"""Wiring: settings, URLs, ASGI, the Celery app, commands and the demo."""

@@ -1,0 +1,24 @@
+"""The folder that holds the embedded database, the generated secret and the local model."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+
+
+def home() -> Path:
+    return Path(os.environ.get("PLANLOOM_HOME") or "~/.planloom").expanduser().resolve()
+
+
+def generated_secret() -> str:
+    """Return this home's secret, made on first use."""
+    home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = home() / "secret"
+    with FileLock(home() / "secret.lock"):
+        if not path.exists():
+            unfinished = path.with_suffix(".new")
+            unfinished.touch(mode=0o600)
+            unfinished.write_text(secrets.token_urlsafe(48))
+            unfinished.rename(path)
+        return path.read_text()

@@ -1,0 +1,1 @@
+"""Telling clients: the websocket, its frames, and the hub that feeds it."""

@@ -1,0 +1,41 @@
+"""The frames that the server sends on a websocket."""
+
+from typing import Literal
+
+from typing_extensions import TypedDict
+
+from execution.conversations.shapes import Message, Transcript
+from execution.plans.shapes import PlanView
+
+
+class SnapshotFrame(Transcript):
+    type: Literal["snapshot"]
+
+
+class MessageFrame(TypedDict):
+    type: Literal["message"]
+    message: Message
+
+
+class DeltaFrame(TypedDict):
+    """A piece of a reply being written. Pieces count from 0, and a new 0 starts the reply over."""
+
+    type: Literal["delta"]
+    turn: int
+    index: int
+    text: str
+
+
+class PlanFrame(TypedDict):
+    type: Literal["plan"]
+    plan: PlanView
+
+
+class ErrorFrame(TypedDict):
+    type: Literal["error"]
+    code: str
+    detail: str
+    client_id: str | None
+
+
+ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | ErrorFrame

@@ -1,0 +1,61 @@
+"""What goes into a model call and what comes out. Free of Django, so that the pure core can name it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from tenants.vocabulary import ModelRole
+
+Finish = Literal["stop", "length", "refused"]
+Failure = Literal[
+    "unassigned", "out_of_region", "too_long", "unreachable", "timeout", "overloaded", "rejected"
+]
+
+
+@dataclass(frozen=True)
+class Line:
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    system: str
+    lines: tuple[Line, ...]
+    max_tokens: int
+    temperature: float | None = None
+    schema: dict[str, Any] | None = None
+
+
+class Usage(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    role: ModelRole
+    endpoint: str
+    model: str
+    region: str
+    input_tokens: int
+    output_tokens: int
+    seconds: float
+    outcome: Finish | Failure | Literal["cancelled"]
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finish: Finish
+    usage: Usage
+
+
+class ModelError(Exception):
+    """The call gave no answer. `usage` is None if no request left this process."""
+
+    def __init__(self, failure: Failure, detail: str, usage: Usage | None = None) -> None:
+        super().__init__(detail)
+        self.failure = failure
+        self.usage = usage
+
+    @property
+    def transient(self) -> bool:
+        return self.failure in ("unreachable", "overloaded")

@@ -1,0 +1,214 @@
+"""The tenants' tables, each tenant-owned one behind row-level security."""
+
+import django.db.models.deletion
+import django.db.models.functions.datetime
+from django.db import migrations, models
+
+from tenants.row_security import protect
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="Endpoint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=64, unique=True)),
+                ("api", models.CharField(max_length=16)),
+                ("base_url", models.CharField(max_length=2000)),
+                ("model", models.CharField(max_length=200)),
+                ("region", models.CharField(blank=True, max_length=64)),
+                ("sealed_key", models.TextField(blank=True)),
+                ("api_version", models.CharField(blank=True, help_text="Azure only.", max_length=32)),
+                ("timeout", models.FloatField(default=120, help_text="Seconds for a whole call.")),
+                (
+                    "quick_timeout",
+                    models.FloatField(default=15, help_text="Seconds for a whole call in the quick role."),
+                ),
+                (
+                    "context_tokens",
+                    models.PositiveIntegerField(
+                        help_text="A longer prompt is refused, where the server would silently cut it.",
+                        null=True,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("api__in", ("openai", "ollama", "azure", "anthropic"))),
+                        name="endpoint_api_known",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Tenant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(max_length=64, unique=True)),
+                ("tier", models.CharField(default="free", max_length=16)),
+                ("features", models.JSONField(default=dict)),
+                ("regions", models.JSONField(default=list, help_text="Empty means any region.")),
+                ("private_hosts", models.JSONField(default=list)),
+                ("approved_hosts", models.JSONField(default=list)),
+            ],
+            options={
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("tier__in", ("free", "pro"))), name="tenant_tier_known"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ModelCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("conversation", models.UUIDField()),
+                ("role", models.CharField(max_length=32)),
+                ("endpoint", models.CharField(max_length=64)),
+                ("model", models.CharField(max_length=200)),
+                ("region", models.CharField(blank=True, max_length=64)),
+                ("input_tokens", models.PositiveIntegerField()),
+                ("output_tokens", models.PositiveIntegerField()),
+                ("seconds", models.FloatField()),
+                ("outcome", models.CharField(max_length=32)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Grant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tenants.endpoint"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant", "endpoint"), name="one_grant_per_endpoint")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("role", models.CharField(max_length=32)),
+                ("agent", models.CharField(blank=True, max_length=64)),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tenants.endpoint"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("tenant", "role", "agent"), name="one_assignment_per_role"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("role__in", ("chat", "quick", "planning", "planning_fallback"))),
+                        name="assignment_role_known",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ApiKey",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("role", models.CharField(max_length=16)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "hint",
+                    models.CharField(
+                        help_text="The key's last characters, to tell keys apart.", max_length=8
+                    ),
+                ),
+                ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.CheckConstraint(
+                        condition=models.Q(("role__in", ("admin", "developer", "server", "client"))),
+                        name="key_role_known",
+                    )
+                ],
+            },
+        ),
+        protect("tenants_apikey", "tenants_assignment", "tenants_grant", "tenants_modelcall"),
+    ]

@@ -1,0 +1,105 @@
+"""Tenants, their keys, the model endpoints, who is assigned which, and what they used."""
+
+from typing import Any, get_args
+
+from django.db import models
+from django.db.models.functions import Now
+
+from tenants.owned import TenantOwned
+from tenants.vocabulary import PRO_FEATURES, Api, Feature, KeyRole, ModelRole, Tier
+
+
+def _one_of(field: str, words: Any, *, name: str) -> models.CheckConstraint:
+    return models.CheckConstraint(condition=models.Q(**{f"{field}__in": get_args(words)}), name=name)
+
+
+class Tenant(models.Model):
+    slug = models.SlugField(max_length=64, unique=True)
+    tier = models.CharField(max_length=16, default="free")
+    features = models.JSONField(default=dict)
+    regions = models.JSONField(default=list, help_text="Empty means any region.")
+    private_hosts = models.JSONField(default=list)
+    approved_hosts = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [_one_of("tier", Tier, name="tenant_tier_known")]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def has_feature(self, feature: Feature) -> bool:
+        return bool(self.features.get(feature)) and (self.tier == "pro" or feature not in PRO_FEATURES)
+
+    def allows_region(self, region: str) -> bool:
+        return not self.regions or region in self.regions
+
+
+class Endpoint(models.Model):
+    """One model at one address. Endpoints are the operator's, and tenants share them."""
+
+    name = models.CharField(max_length=64, unique=True)
+    api = models.CharField(max_length=16)
+    base_url = models.CharField(max_length=2000)
+    model = models.CharField(max_length=200)
+    region = models.CharField(max_length=64, blank=True)
+    sealed_key = models.TextField(blank=True)
+    api_version = models.CharField(max_length=32, blank=True, help_text="Azure only.")
+    timeout = models.FloatField(default=120, help_text="Seconds for a whole call.")
+    quick_timeout = models.FloatField(default=15, help_text="Seconds for a whole call in the quick role.")
+    context_tokens = models.PositiveIntegerField(
+        null=True, help_text="A longer prompt is refused, where the server would silently cut it."
+    )
+
+    class Meta:
+        constraints = [_one_of("api", Api, name="endpoint_api_known")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Assignment(TenantOwned):
+    """The endpoint that serves a role for a tenant or, where `agent` is set, for one of its agents."""
+
+    role = models.CharField(max_length=32)
+    agent = models.CharField(max_length=64, blank=True)
+    endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+")
+
+    class Meta(TenantOwned.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "role", "agent"], name="one_assignment_per_role"),
+            _one_of("role", ModelRole, name="assignment_role_known"),
+        ]
+
+
+class Grant(TenantOwned):
+    """An endpoint that a tenant's agents may pick instead of the assigned one."""
+
+    endpoint = models.ForeignKey(Endpoint, models.PROTECT, related_name="+")
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["tenant", "endpoint"], name="one_grant_per_endpoint")]
+
+
+class ApiKey(TenantOwned):
+    role = models.CharField(max_length=16)
+    digest = models.CharField(max_length=64, unique=True)
+    hint = models.CharField(max_length=8, help_text="The key's last characters, to tell keys apart.")
+    created_at = models.DateTimeField(db_default=Now())
+
+    class Meta(TenantOwned.Meta):
+        constraints = [_one_of("role", KeyRole, name="key_role_known")]
+
+
+class ModelCall(TenantOwned):
+    """The billing row of one model call. Names are copied, so that it outlives a change of endpoint."""
+
+    at = models.DateTimeField(db_default=Now())
+    conversation = models.UUIDField()
+    role = models.CharField(max_length=32)
+    endpoint = models.CharField(max_length=64)
+    model = models.CharField(max_length=200)
+    region = models.CharField(max_length=64, blank=True)
+    input_tokens = models.PositiveIntegerField()
+    output_tokens = models.PositiveIntegerField()
+    seconds = models.FloatField()
+    outcome = models.CharField(max_length=32)

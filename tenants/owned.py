@@ -1,0 +1,55 @@
+"""The base of every tenant-owned table: reads are filtered and writes are checked."""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self, TypeVar
+
+from django.db import models
+
+from tenants.scope import EVERY_TENANT, ScopeError, current_scope, current_tenant
+
+Row = TypeVar("Row", bound="TenantOwned")
+
+
+class OwnedQuerySet(models.QuerySet[Row]):
+    def bulk_create(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> list[Row]:
+        rows = list(objs)
+        for row in rows:
+            row.check_owner()
+        return super().bulk_create(rows, *args, **kwargs)
+
+    def update(self, **kwargs: Any) -> int:
+        if kwargs.keys() & {"tenant", "tenant_id"}:
+            raise ScopeError("A row cannot move to another tenant.")
+        return super().update(**kwargs)
+
+
+class OwnedManager(models.Manager[Row]):
+    def get_queryset(self) -> OwnedQuerySet[Row]:
+        rows: OwnedQuerySet[Row] = OwnedQuerySet(self.model, using=self._db)
+        scope = current_scope()
+        return rows if scope == EVERY_TENANT else rows.filter(tenant_id=scope)
+
+
+class TenantOwned(models.Model):
+    tenant = models.ForeignKey("tenants.Tenant", models.CASCADE, related_name="+")
+
+    objects: ClassVar[OwnedManager[Self]] = OwnedManager()
+
+    class Meta:
+        abstract = True
+        # Also scopes what Django fetches by itself: relations, refreshes and the update inside save().
+        base_manager_name = "objects"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.check_owner()
+        super().save(*args, **kwargs)
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        self.check_owner()
+        return super().delete(*args, **kwargs)
+
+    def check_owner(self) -> None:
+        if self.tenant_id is None:
+            self.tenant_id = current_tenant()
+        if current_scope() not in (self.tenant_id, EVERY_TENANT):
+            raise ScopeError(f"This {type(self).__name__} belongs to another tenant.")

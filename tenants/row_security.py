@@ -1,0 +1,45 @@
+"""PostgreSQL row-level security, the second wall behind the ORM's scoping."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from django.db import migrations
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+from tenants.scope import active_scope
+
+TOUCHES_ROWS = re.compile(r"[\s(]*(SELECT|INSERT|UPDATE|DELETE|WITH)\b", re.IGNORECASE)
+
+
+def protect(*tables: str) -> migrations.RunPython:
+    """The migration step that every tenant-owned table needs."""
+
+    def add_policies(apps: object, editor: BaseDatabaseSchemaEditor) -> None:
+        if editor.connection.vendor != "postgresql":
+            return
+        for table in tables:
+            editor.execute(f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
+            editor.execute(
+                f"CREATE POLICY tenant ON {table} "
+                "USING (current_setting('planloom.tenant', true) IN (tenant_id::text, '*'))"
+            )
+
+    return migrations.RunPython(add_policies)
+
+
+def name_tenant_on(connection: BaseDatabaseWrapper, **kwargs: object) -> None:
+    if connection.vendor == "postgresql" and _with_tenant not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, _with_tenant)
+
+
+def _with_tenant(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
+    if many or not TOUCHES_ROWS.match(sql):
+        return execute(sql, params, many, context)
+    # Sent together, the two statements share a round trip and a transaction. The setting ends with
+    # that transaction, so a pooled connection cannot carry one tenant into another's request.
+    scope = active_scope.get() or ""
+    result = execute(f"SET LOCAL planloom.tenant = '{scope}'; {sql}", params, many, context)
+    context["cursor"].nextset()
+    return result
