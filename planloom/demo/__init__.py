@@ -1,0 +1,1 @@
+"""The demo: example tenants, a local model, and the programs that it and the tests run."""
