@@ -1,0 +1,146 @@
+"""Makes every model call: finds the tenant's endpoint, caps the call and bills it."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from contextlib import aclosing
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from django import db
+
+from tenants.gateway.calls import Completion, ModelError, Prompt, Usage
+from tenants.gateway.routing import assignment_for, endpoint_for
+from tenants.models import Endpoint, ModelCall
+from tenants.threads import in_thread
+from tenants.vocabulary import ModelRole
+
+if TYPE_CHECKING:
+    from tenants.gateway.exchange import Exchange
+    from tenants.gateway.providers import Providers
+
+logger = logging.getLogger(__name__)
+
+MAX_WAITS = 2
+MAX_WAIT_SECONDS = 5
+
+
+class Gateway:
+    """One per event loop, since it holds that loop's connections."""
+
+    def __init__(self) -> None:
+        self._providers: Providers | None = None
+        self._loading = asyncio.Lock()
+        self._bills: set[asyncio.Task[None]] = set()
+
+    async def complete(
+        self,
+        role: ModelRole,
+        prompt: Prompt,
+        *,
+        agent: str,
+        conversation: str,
+        on_text: Callable[[str], None] | None = None,
+    ) -> Completion:
+        """Ask the current tenant's model for `role`, or raise `ModelError`. `on_text` makes it stream."""
+        # Loading can take seconds, and the assignment must be the one in force when the request leaves.
+        providers = await self._loaded()
+        endpoint = await in_thread(endpoint_for)(role, prompt, agent=agent)
+        seconds = endpoint.quick_timeout if role == "quick" else endpoint.timeout
+        exchange = await providers.exchange(endpoint, prompt)
+        deadline = time.monotonic() + seconds
+        waits: list[float] = []
+        while True:
+            try:
+                return await self._request(
+                    exchange, endpoint, role, conversation, deadline - time.monotonic(), on_text
+                )
+            except ModelError:
+                wait = exchange.retry_after
+                if (
+                    wait is None
+                    or len(waits) == MAX_WAITS
+                    or sum(waits) + wait > MAX_WAIT_SECONDS
+                    or time.monotonic() + wait >= deadline
+                ):
+                    raise
+            waits.append(wait)
+            await asyncio.sleep(wait)
+            exchange = await providers.exchange(endpoint, prompt)
+
+    async def is_assigned(self, role: ModelRole, *, agent: str) -> bool:
+        return await in_thread(assignment_for)(role, agent=agent) is not None
+
+    async def warm(self) -> None:
+        """Import the provider libraries now, so that the first call need not wait for them."""
+        await self._loaded()
+
+    async def close(self) -> None:
+        await asyncio.gather(*self._bills)
+        if self._providers:
+            await self._providers.close()
+            self._providers = None
+
+    async def _loaded(self) -> "Providers":
+        if self._providers is None:
+            async with self._loading:
+                if self._providers is None:
+                    module = await asyncio.to_thread(import_module, "tenants.gateway.providers")
+                    self._providers = module.Providers()
+        return self._providers
+
+    async def _request(
+        self,
+        exchange: "Exchange",
+        endpoint: Endpoint,
+        role: ModelRole,
+        conversation: str,
+        seconds: float,
+        on_text: Callable[[str], None] | None,
+    ) -> Completion:
+        started = time.monotonic()
+        pieces = []
+        try:
+            async with asyncio.timeout(seconds) as limit, aclosing(exchange.run(bool(on_text))) as answer:
+                async for piece in answer:
+                    pieces.append(piece)
+                    if on_text:
+                        on_text(piece)
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            exchange.fail("timeout", f"did not finish within {seconds:.3g} s")
+        finally:
+            usage = Usage(
+                role=role,
+                endpoint=endpoint.name,
+                model=endpoint.model,
+                region=endpoint.region,
+                input_tokens=exchange.input_tokens,
+                output_tokens=exchange.output_tokens,
+                seconds=round(time.monotonic() - started, 3),
+                outcome=exchange.outcome,
+            )
+            await self._bill(usage, conversation)
+        match usage.outcome:
+            case "stop" | "length" | "refused" as finish:
+                return Completion("".join(pieces), finish, usage)
+            case failure:
+                assert failure != "cancelled"
+                raise ModelError(failure, f"Endpoint {endpoint.name} {exchange.cause}.", usage)
+
+    async def _bill(self, usage: Usage, conversation: str) -> None:
+        # The provider charges for a call that we abandon, so no cancellation may stop this write.
+        bill = asyncio.create_task(in_thread(_write_bill)(usage, conversation))
+        self._bills.add(bill)
+        bill.add_done_callback(self._bills.discard)
+        await asyncio.shield(bill)
+
+
+def _write_bill(usage: Usage, conversation: str) -> None:
+    try:
+        ModelCall.objects.create(conversation=conversation, **usage.model_dump())
+    except db.Error:
+        # Raising would discard an answer that is already paid for, and have it bought again.
+        logger.exception("A model call in conversation %s was not billed: %s", conversation, usage)

@@ -1,0 +1,44 @@
+"""Which endpoint serves a call, and whether the call may go there."""
+
+from tenants.gateway.calls import ModelError, Prompt
+from tenants.models import Assignment, Endpoint
+from tenants.scope import current_tenant
+from tenants.vocabulary import ModelRole
+
+# Few tokenisers fit more text than this into a token, so the estimate errs towards sending.
+BYTES_PER_TOKEN = 4
+
+
+def assignment_for(role: ModelRole, *, agent: str) -> Assignment | None:
+    """The agent's own assignment, or else the tenant's."""
+    return (
+        Assignment.objects.filter(tenant_id=current_tenant(), role=role, agent__in=(agent, ""))
+        .select_related("tenant", "endpoint")
+        .order_by("-agent")
+        .first()
+    )
+
+
+def endpoint_for(role: ModelRole, prompt: Prompt, *, agent: str) -> Endpoint:
+    assignment = assignment_for(role, agent=agent)
+    if assignment is None:
+        raise ModelError("unassigned", f"No endpoint is assigned to the {role} role.")
+    tenant, endpoint = assignment.tenant, assignment.endpoint
+    if not tenant.allows_region(endpoint.region):
+        place = f"is in region {endpoint.region}" if endpoint.region else "has no region"
+        raise ModelError(
+            "out_of_region",
+            f"Endpoint {endpoint.name} {place}, but this tenant is pinned to {', '.join(tenant.regions)}.",
+        )
+    if endpoint.context_tokens and (tokens := _estimated_tokens(prompt)) > endpoint.context_tokens:
+        raise ModelError(
+            "too_long",
+            f"Endpoint {endpoint.name} takes {endpoint.context_tokens} tokens, "
+            f"and this prompt has about {tokens}.",
+        )
+    return endpoint
+
+
+def _estimated_tokens(prompt: Prompt) -> int:
+    texts = (prompt.system, *(line.text for line in prompt.lines))
+    return sum(len(text.encode(errors="replace")) for text in texts) // BYTES_PER_TOKEN

@@ -1,0 +1,160 @@
+"""Calls a tenant-supplied URL, within that tenant's reach and within limits of time and size."""
+
+import errno
+import math
+import socket
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from functools import partial
+from ipaddress import ip_address
+from typing import Literal
+
+import aiohttp
+import orjson
+from yarl import URL
+
+from tenants.outbound.reach import Networks, Reach, may_connect
+
+__all__ = ["Outbound", "OutboundError", "Reach", "Response"]
+
+Kind = Literal["forbidden", "unreachable", "timeout", "broken", "too_large"]
+
+CONNECT_SECONDS = 5
+# A connection that the other side has just closed fails as "broken", which cannot safely be retried.
+KEEP_ALIVE_SECONDS = 1
+
+
+class OutboundError(Exception):
+    """`forbidden` and `unreachable` mean that nothing was sent. Otherwise the host may have acted."""
+
+    def __init__(self, kind: Kind, detail: str) -> None:
+        super().__init__(detail)
+        self.kind = kind
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    body: bytes
+    retry_after: float | None
+
+
+class _AddressRefused(OSError):
+    """An OSError, so that aiohttp goes on to the host's other addresses."""
+
+
+class Outbound:
+    """One per event loop, since it holds that loop's connections."""
+
+    def __init__(self) -> None:
+        self._sessions: dict[Networks, aiohttp.ClientSession] = {}
+
+    async def post_json(
+        self,
+        url: str,
+        body: object,
+        *,
+        reach: Reach,
+        headers: Mapping[str, str],
+        seconds: float,
+        max_bytes: int,
+    ) -> Response:
+        """Send one POST and return whatever status comes back, or raise `OutboundError`."""
+        target, host = _parse(url)
+        if not reach.allows_host(host):
+            raise OutboundError(
+                "forbidden", f"This tenant is pinned to regions, and {host} is not in its approved_hosts."
+            )
+        # Connecting gives up first, so that a short limit still tells "never sent" from "no answer".
+        limits = aiohttp.ClientTimeout(
+            total=seconds, connect=min(CONNECT_SECONDS, seconds * 0.9), ceil_threshold=math.inf
+        )
+        try:
+            async with self._session(reach.granted_for(host)).post(
+                target,
+                data=orjson.dumps(body),
+                headers={"Content-Type": "application/json", **headers},
+                timeout=limits,
+                allow_redirects=False,
+            ) as response:
+                content = await _read(response, host, max_bytes)
+                return Response(response.status, content, _seconds(response.headers.get("Retry-After")))
+        except (aiohttp.ClientError, OSError, ValueError) as error:
+            # aiohttp's own messages quote the whole URL, which may hold a secret.
+            raise _explain(error, host, seconds) from None
+
+    async def close(self) -> None:
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
+
+    def _session(self, granted: Networks) -> aiohttp.ClientSession:
+        # An address is checked only when a connection opens, so only equal grants may share a pool.
+        if granted not in self._sessions:
+            connector = aiohttp.TCPConnector(
+                limit=0,
+                keepalive_timeout=KEEP_ALIVE_SECONDS,
+                socket_factory=partial(_checked_socket, granted),
+            )
+            self._sessions[granted] = aiohttp.ClientSession(
+                connector=connector, cookie_jar=aiohttp.DummyCookieJar(), trust_env=False
+            )
+        return self._sessions[granted]
+
+
+def _parse(url: str) -> tuple[URL, str]:
+    try:
+        target = URL(url)
+        if target.scheme in ("http", "https") and target.raw_host:
+            return target, target.raw_host
+    except ValueError:
+        pass
+    raise OutboundError("forbidden", "The URL is not an http or https address.")
+
+
+def _checked_socket(granted: Networks, candidate: aiohttp.AddrInfoType) -> socket.socket:
+    """Sees the very address that is dialled, so a name cannot resolve differently after the check."""
+    family, kind, protocol, _, address = candidate
+    if not may_connect(ip_address(address[0]), granted):
+        # When every address fails, the error keeps its type only if all the messages are the same.
+        raise _AddressRefused(errno.EACCES, "not a public address")
+    return socket.socket(family, kind, protocol)
+
+
+async def _read(response: aiohttp.ClientResponse, host: str, max_bytes: int) -> bytes:
+    content = bytearray()
+    async for chunk in response.content.iter_any():
+        content += chunk
+        if len(content) > max_bytes:
+            raise OutboundError("too_large", f"{host} answered with more than {max_bytes} bytes.")
+    return bytes(content)
+
+
+def _seconds(retry_after: str | None) -> float | None:
+    if not retry_after:
+        return None
+    try:
+        date = parsedate_tz(retry_after)
+        seconds = mktime_tz(date) - time.time() if date else float(retry_after)
+    except (ValueError, OverflowError):
+        return None
+    return max(seconds, 0) if math.isfinite(seconds) else None
+
+
+def _explain(error: Exception, host: str, seconds: float) -> OutboundError:
+    match error:
+        case aiohttp.ClientConnectorError(os_error=_AddressRefused()):
+            return OutboundError(
+                "forbidden", f"{host} is not a public address, and is not in this tenant's private_hosts."
+            )
+        case aiohttp.ClientSSLError():
+            return OutboundError("unreachable", f"{host} offered no TLS connection that can be trusted.")
+        case aiohttp.ClientConnectorError() | aiohttp.ConnectionTimeoutError():
+            return OutboundError("unreachable", f"No connection to {host} could be made.")
+        case TimeoutError():
+            return OutboundError("timeout", f"{host} did not answer within {seconds:g} s.")
+        case ValueError():
+            return OutboundError("forbidden", f"The URL or a header for {host} is not valid.")
+        case _:
+            return OutboundError("broken", f"The answer from {host} broke off or was not HTTP.")
