@@ -62,6 +62,8 @@ def _environment(store: Path, host: str) -> dict[str, str]:
         "OLLAMA_MODELS": str(store / "models"),
         "OLLAMA_NO_CLOUD": "1",
         "OLLAMA_KEEP_ALIVE": "-1",
+        # Each further slot costs 1.5 GB and saves nothing: a call takes the slot with the longest shared
+        # prefix, so different system prompts overwrite one another's cache however many slots there are.
         "OLLAMA_NUM_PARALLEL": "1",
     }
 

@@ -25,6 +25,8 @@ class Program:
     conda_spec: str
     # Searched for in the output of `--version`: a build that does not match is too old.
     versions: str
+    # Some distributions package this tool apart from the program.
+    comes_with: str | None = None
     other_folders: str | None = None
     refuses_root: bool = False
 
@@ -41,6 +43,7 @@ POSTGRES = Program(
     names=("postgres",),
     conda_spec="postgresql >=15",
     versions=r"\(PostgreSQL\) (1[5-9]|[2-9]\d)",
+    comes_with="initdb",
     other_folders="usr/lib/postgresql/*/bin",
     refuses_root=True,
 )
@@ -49,11 +52,12 @@ REDIS = Program(
 )
 # Schemas and imports through the API arrived in the 0.5 releases.
 OLLAMA = Program(names=("ollama",), conda_spec="ollama * cpu*", versions=r"is (0\.([6-9]|\d\d)|[1-9]\d*)\.")
-# What Vite 8 runs on: 20.19 or later in the 20 line, or anything from 22.12.
+# What Vite runs on: 20.19 or later in the 20 line, or anything from 22.12.
 NODE = Program(
     names=("node",),
     conda_spec="nodejs 24.*",
     versions=r"^v(20\.(19|[2-9]\d)|22\.(1[2-9]|[2-9]\d)|2[3-9]|[3-9]\d)\.",
+    comes_with="npm",
 )
 
 
@@ -78,6 +82,8 @@ def _candidates(program: Program) -> Iterator[Path]:
 
 
 def _usable(program: Program, path: Path) -> bool:
+    if program.comes_with and not path.with_name(program.comes_with).exists():
+        return False
     try:
         answer = subprocess.run(
             [path, "--version"], capture_output=True, text=True, timeout=30, **program.run_as

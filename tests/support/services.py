@@ -1,4 +1,4 @@
-"""Throw-away PostgreSQL and Redis servers on loopback, for tests and benchmarks."""
+"""Throw-away PostgreSQL, Redis and model servers on loopback, for tests and benchmarks."""
 
 import os
 import signal
@@ -14,9 +14,15 @@ import psycopg
 
 from planloom.demo.daemons import daemon, free_port, is_listening
 from planloom.demo.errors import SetupError
-from planloom.demo.programs import POSTGRES, REDIS, locate
+from planloom.demo.local_model import LocalModel, local_model
+from planloom.demo.programs import POSTGRES, REDIS, cache_folder, locate
 
-__all__ = ["Postgres", "Redis", "free_port"]
+__all__ = ["Postgres", "Redis", "free_port", "tiny_model"]
+
+
+def tiny_model() -> AbstractContextManager[LocalModel]:
+    """A real model that is good only for checking wiring. It is downloaded once per machine."""
+    return local_model("HuggingFaceTB/SmolLM2-135M-Instruct", cache_folder() / "models")
 
 
 class Service(ABC):
@@ -69,7 +75,7 @@ class Postgres(Service):
         return f"postgresql://{name}@127.0.0.1:{self.port}/{name}"
 
     def _prepare(self) -> None:
-        self._program = locate(POSTGRES).resolve()
+        self._program = locate(POSTGRES)
         if account := POSTGRES.run_as:
             os.chown(self._folder, account["user"], account["group"])
         options = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"]
