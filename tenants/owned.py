@@ -9,16 +9,27 @@ from tenants.scope import EVERY_TENANT, ScopeError, current_scope, current_tenan
 
 Row = TypeVar("Row", bound="TenantOwned")
 
+TENANT_FIELD = frozenset({"tenant", "tenant_id"})
+
+
+def _checked(objs: Iterable[Row]) -> list[Row]:
+    rows = list(objs)
+    for row in rows:
+        row.check_owner()
+    return rows
+
 
 class OwnedQuerySet(models.QuerySet[Row]):
     def bulk_create(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> list[Row]:
-        rows = list(objs)
-        for row in rows:
-            row.check_owner()
-        return super().bulk_create(rows, *args, **kwargs)
+        if kwargs.get("update_conflicts") and not TENANT_FIELD.intersection(kwargs.get("unique_fields", ())):
+            raise ScopeError("An upsert could overwrite another tenant's row. Put tenant in unique_fields.")
+        return super().bulk_create(_checked(objs), *args, **kwargs)
+
+    def bulk_update(self, objs: Iterable[Row], *args: Any, **kwargs: Any) -> int:
+        return super().bulk_update(_checked(objs), *args, **kwargs)
 
     def update(self, **kwargs: Any) -> int:
-        if kwargs.keys() & {"tenant", "tenant_id"}:
+        if kwargs.keys() & TENANT_FIELD:
             raise ScopeError("A row cannot move to another tenant.")
         return super().update(**kwargs)
 
@@ -46,6 +57,9 @@ class TenantOwned(models.Model):
 
     def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
         self.check_owner()
+        # Django deletes by id alone, and only a row that was loaded or saved has shown whose id it is.
+        if self._state.adding:
+            raise ScopeError(f"Fetch this {type(self).__name__} before deleting it.")
         return super().delete(*args, **kwargs)
 
     def check_owner(self) -> None:

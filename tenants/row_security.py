@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from django.db import migrations
+from django.db import migrations, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from tenants.scope import active_scope
 
-TOUCHES_ROWS = re.compile(r"[\s(]*(SELECT|INSERT|UPDATE|DELETE|WITH)\b", re.IGNORECASE)
+# These read no rows, and some must run alone or in a failed transaction. Every other statement names
+# its tenant, or inside a transaction it would inherit that of the statement before.
+NEEDS_NO_TENANT = re.compile(
+    r"\s*(BEGIN|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|SET|CREATE|ALTER|DROP|REINDEX|VACUUM)\b", re.IGNORECASE
+)
 
 
 def protect(*tables: str) -> migrations.RunPython:
@@ -35,11 +39,16 @@ def name_tenant_on(connection: BaseDatabaseWrapper, **kwargs: object) -> None:
 
 
 def _with_tenant(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
-    if many or not TOUCHES_ROWS.match(sql):
+    if NEEDS_NO_TENANT.match(sql):
         return execute(sql, params, many, context)
+    name_tenant = f"SET LOCAL planloom.tenant = '{active_scope.get() or ''}'"
+    if many:
+        # executemany() takes a single statement.
+        with transaction.atomic(using=context["connection"].alias):
+            context["cursor"].execute(name_tenant)
+            return execute(sql, params, many, context)
     # Sent together, the two statements share a round trip and a transaction. The setting ends with
     # that transaction, so a pooled connection cannot carry one tenant into another's request.
-    scope = active_scope.get() or ""
-    result = execute(f"SET LOCAL planloom.tenant = '{scope}'; {sql}", params, many, context)
+    result = execute(f"{name_tenant}; {sql}", params, many, context)
     context["cursor"].nextset()
     return result
