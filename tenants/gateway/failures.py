@@ -19,6 +19,8 @@ ADVICE = {
 def diagnose(error: Exception) -> tuple[Failure, str]:
     """The kind of failure, and words that complete "Endpoint so-and-so ..."."""
     match error:
+        case _ if 300 <= getattr(error.__cause__, "status_code", 0) < 400:
+            return "rejected", "answered with a redirect, which is never followed. Check its base_url"
         case exceptions.ModelHTTPError(in_stream=False, status_code=status):
             failure: Failure = "overloaded" if status == 429 or status >= 500 else "rejected"
             advice = ADVICE.get(status)
@@ -29,8 +31,6 @@ def diagnose(error: Exception) -> tuple[Failure, str]:
             return "overloaded", "reported an error in the middle of its answer"
         case exceptions.ModelConnectionError():
             return "unreachable", _connection_fault(error)
-        case _ if 300 <= getattr(error.__cause__, "status_code", 0) < 400:
-            return "rejected", "answered with a redirect, which is never followed. Check its base_url"
         case _:
             return "rejected", f"sent something other than a model's answer ({type(error).__name__})"
 

@@ -2,9 +2,11 @@
 
 import json
 
+import httpx2
 import pytest
 
-from tenants.gateway.calls import Line
+from tenants.gateway.calls import Line, ModelError
+from tenants.gateway.transport import Transport
 from tenants.sealing import seal
 from tests.support.model_server import Reply
 
@@ -111,6 +113,20 @@ async def test_the_token_cap_is_in_the_field_that_the_server_obeys(api, name, fi
     assign(api, model=name)
     await ask(max_tokens=17)
     assert {key: value for key, value in model.calls[0].body.items() if "tokens" in key} == {field: 17}
+
+
+async def test_openais_own_service_gets_the_newer_token_cap(assign, ask, monkeypatch):
+    bodies = []
+
+    async def intercept(transport, request):
+        bodies.append(json.loads(request.content))
+        return httpx2.Response(401)
+
+    monkeypatch.setattr(Transport, "handle_async_request", intercept)
+    assign(base_url="https://api.openai.com/v1")
+    with pytest.raises(ModelError, match="401"):
+        await ask(max_tokens=17)
+    assert (bodies[0]["max_completion_tokens"], "max_tokens" in bodies[0]) == (17, False)
 
 
 @pytest.mark.parametrize(
