@@ -13,7 +13,6 @@ def home() -> Path:
 
 def generated_secret() -> str:
     """Return this home's secret, made on first use."""
-    home().mkdir(mode=0o700, parents=True, exist_ok=True)
     path = home() / "secret"
     with FileLock(home() / "secret.lock"):
         if not path.exists():

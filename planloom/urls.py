@@ -1,1 +1,50 @@
-urlpatterns: list[object] = []
+"""Every HTTP address. The pages and their assets are static files, served by whitenoise."""
+
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from execution.conversations import rest as conversations
+from execution.log import rest as log
+from execution.models import Worker
+from execution.plans import rest as plans
+from planning.agents.rest import AgentDetail
+from tenants.rest import errors
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        Worker.objects.exists()
+    except DatabaseError:
+        return errors.error_response(503, "unavailable", "The database is unreachable or not migrated.")
+    return JsonResponse({"status": "ok"})
+
+
+api = [
+    path("agents/<slug:slug>", AgentDetail.as_view()),
+    path("conversations", conversations.Conversations.as_view()),
+    path("conversations/<uuid:id>", conversations.ConversationDetail.as_view()),
+    path("conversations/<uuid:id>/token", conversations.Token.as_view()),
+    path("conversations/<uuid:id>/messages", conversations.Messages.as_view()),
+    path("conversations/<uuid:id>/cancel", conversations.CancelTurn.as_view()),
+    path("conversations/<uuid:id>/plans", conversations.Plans.as_view()),
+    path("conversations/<uuid:id>/events", log.ConversationEvents.as_view()),
+    path("plans/<uuid:id>", plans.PlanDetail.as_view()),
+    path("plans/<uuid:id>/events", log.PlanEvents.as_view()),
+    path("plans/<uuid:id>/cancel", plans.CancelPlan.as_view()),
+    path("plans/<uuid:id>/resume", plans.ResumePlan.as_view()),
+    path("plans/<uuid:id>/verdict", plans.PlanVerdict.as_view()),
+]
+
+urlpatterns = [
+    path("api/v1/", include(api)),
+    path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
+    path("healthz", health),
+    path("", RedirectView.as_view(url="/chat/")),
+]
+
+handler400 = errors.bad_request
+handler404 = errors.not_found
+handler500 = errors.server_error

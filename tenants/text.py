@@ -1,7 +1,6 @@
 """Text that every database and every encoder accepts."""
 
 import re
-from typing import Annotated
 
 from pydantic import AfterValidator
 
@@ -21,4 +20,4 @@ def _refuse_unstorable(text: str) -> str:
     return text
 
 
-Text = Annotated[str, AfterValidator(_refuse_unstorable)]
+REFUSE_UNSTORABLE = AfterValidator(_refuse_unstorable)

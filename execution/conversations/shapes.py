@@ -19,3 +19,12 @@ class Transcript(TypedDict):
     messages: list[Message]
     plans: list[PlanView]
     cards: list[dict[str, object]]
+
+
+class Summary(TypedDict):
+    id: str
+    agent: str
+    user: str | None
+    locale: str | None
+    last_seq: int
+    open_plans: list[str]

@@ -5,6 +5,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 Stage = Literal["drafting", "running", "complete", "cancelled", "failed"]
+ENDED: tuple[Stage, ...] = ("complete", "cancelled", "failed")
 Status = Literal["pending", "running", "done", "failed", "skipped"]
 
 

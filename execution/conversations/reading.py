@@ -1,0 +1,60 @@
+"""Reads a conversation's messages and plans from the log."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+
+from execution.conversations.events import MessageReceived, Replied
+from execution.conversations.shapes import Message, Transcript
+from execution.conversations.view import message
+from execution.models import StoredEvent, Stream
+from tenants.access.callers import Caller
+from tenants.gateway.calls import Line
+from tenants.problems import NotFound
+
+MESSAGES: dict[str, type[MessageReceived | Replied]] = {
+    each.type: each for each in (MessageReceived, Replied)
+}
+TURNS_REMEMBERED = 4
+CHARACTERS_REMEMBERED = 1500
+
+
+def find_conversation(caller: Caller, id: str) -> Stream:
+    row = Stream.objects.filter(id=id, kind="conversation").first() if caller.may_enter(id) else None
+    if row is None:
+        raise NotFound("conversation")
+    return row
+
+
+def shown_plans(conversation: str) -> QuerySet[Stream]:
+    return Stream.objects.filter(conversation=conversation, kind="plan", view__isnull=False)
+
+
+def transcript(conversation: Stream, *, after: int = 0) -> Transcript:
+    id = str(conversation.id)
+    unseen = max((conversation.view or {})["last_seq"] - after, 0)
+    messages = _latest(id, unseen, version__lte=conversation.version)
+    # Plans are read last, so that a reply is never shown beside a plan that still seems to be running.
+    plans: list[Any] = list(shown_plans(id).values_list("view", flat=True))
+    return {"messages": messages[::-1], "plans": sorted(plans, key=lambda plan: plan["turn"]), "cards": []}
+
+
+def recall(conversation: str, turn: int) -> tuple[str, tuple[Line, ...]]:
+    """A turn's own message, and a bounded part of what was said in the turns before it."""
+    turns = {"data__turn__gte": turn - TURNS_REMEMBERED, "data__turn__lte": turn}
+    messages = _latest(conversation, 2 * TURNS_REMEMBERED + 1, **turns)
+    asked = {each["turn"]: each["text"] for each in messages if each["role"] == "user"}
+    answered = {each["turn"]: each["text"] for each in messages if each["role"] == "assistant"}
+    history: list[Line] = []
+    for earlier in sorted(asked.keys() & answered.keys() - {turn}):
+        history.append(Line("user", asked[earlier][:CHARACTERS_REMEMBERED]))
+        history.append(Line("assistant", answered[earlier][:CHARACTERS_REMEMBERED]))
+    return asked.get(turn, ""), tuple(history)
+
+
+def _latest(conversation: str, count: int, **only: object) -> list[Message]:
+    rows = StoredEvent.objects.filter(stream_id=conversation, type__in=MESSAGES, **only).order_by("-version")
+    return [
+        message(MESSAGES[type].model_validate(data))
+        for type, data in rows.values_list("type", "data")[:count]
+    ]

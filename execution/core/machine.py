@@ -1,0 +1,83 @@
+"""What a kind of stream must define, and the state of one stream at one version."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar, get_args
+
+from execution.core.vocabulary import Claimed, Event, ModelCalled, Released, Work
+
+State = TypeVar("State")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Machine(Generic[State]):
+    kind: str
+    #: The union of this kind's event classes.
+    events: Any
+    #: The state that the first event gives.
+    create: Callable[[Any], State]
+    #: The events that a first command causes.
+    open: Callable[[Any], Sequence[Event]]
+    evolve: Callable[[State, Any], State]
+    #: The events that a command causes. Raises a `Problem` to refuse it.
+    decide: Callable[[State, Any], Sequence[Event]]
+    #: The next events that follow from the state alone, whoever is committing.
+    settle: Callable[[State], Sequence[Event]]
+    #: The events that begin whatever work is ready. Only the lease holder commits these.
+    begin: Callable[[State], Sequence[Event]]
+    outstanding: Callable[[State], Sequence[Work]]
+    #: What is stored for readers, from the state, the stream's id and its version.
+    view: Callable[[State, str, int], Mapping[str, Any] | None]
+    #: The state's class, for streams that grow without bound: their state is stored, not replayed.
+    stored_as: Any = None
+
+    @cached_property
+    def event_types(self) -> dict[str, type[Event]]:
+        return {event.type: event for event in (*get_args(self.events), Claimed, Released, ModelCalled)}
+
+
+class Lease(NamedTuple):
+    number: int = 0
+    holder: str | None = None
+    #: Takeovers since the stream was last released in good order.
+    lapses: int = 0
+
+
+NEVER_CLAIMED = Lease()
+
+
+@dataclass(frozen=True, slots=True)
+class Head(Generic[State]):
+    """A stream after `version` events. At version 0 it does not exist yet, and has no state."""
+
+    machine: Machine[State]
+    id: str
+    version: int = 0
+    lease: Lease = NEVER_CLAIMED
+    state: State = None  # type: ignore[assignment]
+
+    def after(self, events: Iterable[Event]) -> "Head[State]":
+        machine, version, lease, state = self.machine, self.version, self.lease, self.state
+        for event in events:
+            match event:
+                case Claimed():
+                    lease = Lease(event.number, event.worker, lease.lapses + (lease.holder is not None))
+                case Released():
+                    lease = Lease(lease.number)
+                case ModelCalled():
+                    pass
+                case _:
+                    state = machine.evolve(state, event) if version else machine.create(event)
+            version += 1
+        return Head(machine, self.id, version, lease, state)
+
+    @property
+    def due(self) -> bool:
+        """Whether there is work, and nobody to do it."""
+        if self.lease.holder is not None:
+            return False
+        return bool(self.machine.outstanding(self.state) or self.machine.begin(self.state))
+
+    def view(self) -> Mapping[str, Any] | None:
+        return self.machine.view(self.state, self.id, self.version)

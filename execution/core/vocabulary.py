@@ -1,0 +1,68 @@
+"""Events, commands and work: the three things that state machines deal in."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from pydantic import BaseModel
+
+from tenants.gateway.calls import Usage
+
+ENGINE = "engine"
+
+
+class Event(BaseModel, frozen=True):
+    """Something that happened. `type` is its name in the log, and never changes."""
+
+    type: ClassVar[str]
+
+
+@dataclass(frozen=True)
+class Command:
+    actor: str = field(default=ENGINE, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Something that the log says has begun, and that a driver must carry out."""
+
+    repeatable: bool = field(default=True, kw_only=True)
+
+
+class Claimed(Event, frozen=True):
+    type = "claimed"
+    worker: str
+    number: int
+
+
+class Released(Event, frozen=True):
+    type = "released"
+
+
+class ModelCalled(Event, Usage, frozen=True):
+    type = "model_called"
+
+
+@dataclass(frozen=True)
+class Claim(Command):
+    worker: str
+    replacing: str | None = None
+
+
+@dataclass(frozen=True)
+class Release(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class RecordUsage(Command):
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Interrupt(Command):
+    """Whoever began the outstanding work is gone, and its results will never come."""
+
+
+@dataclass(frozen=True)
+class GiveUp(Command):
+    """Too many drivers in a row have died on this stream."""

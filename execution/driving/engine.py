@@ -1,0 +1,147 @@
+"""Runs this process's drivers, and sweeps the database for work that no nudge announced."""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from uuid import uuid4
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from execution.core.orders import Change, LeaseLost
+from execution.core.vocabulary import Claim
+from execution.driving import roster
+from execution.driving.driver import Driver, Performer
+from execution.driving.roster import Sighting
+from execution.driving.workbench import Tools
+from execution.kinds import MACHINES
+from execution.log.journal import Journal
+from tenants.scope import as_tenant, current_tenant
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 0.4
+
+
+def due_in(changes: Sequence[Change[Any]]) -> list[Sighting]:
+    heads = (change.head for change in changes)
+    return [Sighting(current_tenant(), head.machine.kind, head.id) for head in heads if head.due]
+
+
+class Engine:
+    def __init__(
+        self,
+        journal: Journal,
+        tools: Tools,
+        performers: Mapping[str, Performer],
+        *,
+        lease_seconds: float,
+        max_claims: int,
+    ) -> None:
+        self.worker = uuid4().hex
+        self._journal = journal
+        self._tools = tools
+        self._performers = performers
+        self._lease_seconds = lease_seconds
+        self._max_claims = max_claims
+        self._drivers: dict[str, tuple[Driver[Any], asyncio.Task[None]]] = {}
+        self._wanted_again: dict[str, Sighting] = {}
+        self._stopping = False
+        # One thread, and so one connection, that a busy pool can never keep from beating.
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="heartbeat")
+        self._beaten_at = -math.inf
+        self._trusted_from = -math.inf
+        journal.listeners.append(self._committed)
+
+    def wake(self, seen: Sighting) -> None:
+        """A hint that a stream may need driving. A wrong or repeated one is harmless."""
+        if seen.stream in self._drivers:
+            self._drivers[seen.stream][0].notice(seen.version)
+            if not seen.holder:
+                self._wanted_again[seen.stream] = seen
+        elif not self._stopping and len(self._drivers) < self._max_claims:
+            driver = Driver(self._journal, MACHINES[seen.kind], seen.stream, self._performers[seen.kind])
+            self._drivers[seen.stream] = driver, asyncio.create_task(self._drive(driver, seen))
+
+    async def start(self) -> None:
+        await self._aside(self._beat)
+
+    async def run(self) -> None:
+        while True:
+            try:
+                for seen in await self._aside(self._sweep):
+                    self.wake(seen)
+            except DatabaseError as error:
+                logger.warning("Could not sweep: %r", error)
+            await asyncio.sleep(min(SWEEP_SECONDS, self._lease_seconds / 5))
+
+    def wind_down(self) -> None:
+        """Claim nothing more, and release each stream as soon as that is safe."""
+        self._stopping = True
+        for driver, _ in self._drivers.values():
+            driver.wind_down()
+
+    async def hand_over(self, grace: float) -> None:
+        """Wind down, allowing `grace` seconds for calls that must not be repeated."""
+        self.wind_down()
+        tasks = [task for _, task in self._drivers.values()]
+        if tasks:
+            await asyncio.wait(tasks, timeout=grace)
+        for task in tasks:
+            task.cancel()
+
+    async def close(self) -> None:
+        try:
+            await self._aside(lambda: roster.leave(self.worker))
+        except DatabaseError as error:
+            logger.warning("Could not sign off, so any leases left will lapse instead: %r", error)
+        await self._aside(lambda: connection.close())
+        self._thread.shutdown()
+
+    def _committed(self, changes: Sequence[Change[Any]]) -> None:
+        for change in changes:
+            if (running := self._drivers.get(change.head.id)) and running[1] is not asyncio.current_task():
+                running[0].notice(change.head.version)
+        for seen in due_in(changes):
+            self.wake(seen)
+
+    async def _drive(self, driver: Driver[Any], seen: Sighting) -> None:
+        try:
+            with as_tenant(seen.tenant):
+                await driver.drive(Claim(self.worker, replacing=seen.holder or None), self._tools)
+        except LeaseLost:
+            logger.info("Another worker has taken over %s %s.", seen.kind, seen.stream)
+        except Exception:
+            # The stream stays held, so the sweep takes it over again, a capped number of times.
+            logger.exception("The driver of %s %s failed.", seen.kind, seen.stream)
+            self._wanted_again.pop(seen.stream, None)
+        finally:
+            del self._drivers[seen.stream]
+        if again := self._wanted_again.pop(seen.stream, None):
+            self.wake(again)
+
+    async def _aside(self, job: Callable[[], Any]) -> Any:
+        try:
+            return await asyncio.wrap_future(self._thread.submit(job))
+        except DatabaseError:
+            self._thread.submit(lambda: connection.close())
+            raise
+
+    def _beat(self) -> None:
+        started = time.monotonic()
+        roster.beat(self.worker, self._lease_seconds)
+        if self._lease_seconds / 2 < time.monotonic() - self._beaten_at < math.inf:
+            # Whatever silenced this worker, such as a database restart, may have silenced the others too.
+            # They get time to beat again before their streams count as abandoned.
+            self._trusted_from = time.monotonic() + self._lease_seconds / 2
+        self._beaten_at = started
+
+    def _sweep(self) -> list[Sighting]:
+        if time.monotonic() - self._beaten_at >= self._lease_seconds / 5:
+            self._beat()
+        room = max(self._max_claims - len(self._drivers), 0)
+        return roster.sweep(self.worker, room=room, take_over=time.monotonic() >= self._trusted_from)

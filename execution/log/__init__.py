@@ -1,0 +1,1 @@
+"""The event log: its one way to write, and reading it back."""

@@ -1,0 +1,84 @@
+"""Writes a batch of commits to SQLite in one transaction, on a thread and connection of its own."""
+
+import asyncio
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from uuid import UUID
+
+import orjson
+from django.db import OperationalError, connection, transaction
+from django.db.backends.utils import CursorWrapper
+
+from execution.log.commits import Commit
+from tenants.problems import Unavailable
+
+VERSION = "SELECT tenant_id, version FROM execution_stream WHERE id = %s"
+PUT_STREAM = """
+    INSERT INTO execution_stream
+        (id, tenant_id, kind, conversation, user, created_at, version, view, state, holder, due_at)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+    ON CONFLICT (id) DO UPDATE SET
+        version = excluded.version, view = excluded.view, state = excluded.state, holder = excluded.holder,
+        due_at = CASE WHEN excluded.due_at IS NOT NULL THEN coalesce(due_at, excluded.due_at) END
+"""
+ADD_EVENT = """
+    INSERT INTO execution_event (stream_id, version, tenant_id, type, at, actor, data, "commit", keyed)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
+"""
+
+
+class SqliteWriter:
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="committer")
+
+    async def write(self, batch: Sequence[Commit]) -> list[bool]:
+        try:
+            return await asyncio.wrap_future(self._thread.submit(_write_batch, batch))
+        except OperationalError as error:
+            raise Unavailable("The database cannot be written to. Try again shortly.") from error
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(lambda: connection.close()))
+        self._thread.shutdown()
+
+
+def _write_batch(batch: Sequence[Commit]) -> list[bool]:
+    with transaction.atomic(), connection.cursor() as cursor:
+        return [_write(cursor, commit) for commit in batch]
+
+
+def _write(cursor: CursorWrapper, commit: Commit) -> bool:
+    tenant, commit_id = commit.tenant, UUID(commit.id).hex
+    for append in commit.appends:
+        cursor.execute(VERSION, [UUID(append.stream).hex])
+        if cursor.fetchone() != ((tenant, append.expected) if append.expected else None):
+            return False
+    at = connection.ops.adapt_datetimefield_value(commit.at)
+    for append in commit.appends:
+        stream = UUID(append.stream).hex
+        identity: list[Any] = [stream, tenant, append.kind, UUID(append.conversation).hex, append.user, at]
+        derived = [_json(append.view), _json(append.state), append.holder, at if append.due else None]
+        cursor.execute(PUT_STREAM, [*identity, append.version, *derived])
+        cursor.executemany(
+            ADD_EVENT,
+            [
+                (
+                    stream,
+                    each.version,
+                    tenant,
+                    each.type,
+                    at,
+                    each.actor,
+                    _json(each.data),
+                    commit_id,
+                    commit.keyed,
+                )
+                for each in append.events
+            ],
+        )
+    return True
+
+
+def _json(value: orjson.Fragment | None) -> str | None:
+    return None if value is None else orjson.dumps(value).decode()

@@ -1,0 +1,145 @@
+"""The log's tables, behind row-level security, and the SQL that guards and writes them."""
+
+from pathlib import Path
+
+import django.db.models.deletion
+from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+
+from tenants.row_security import protect
+
+
+def add_sql(apps: object, editor: BaseDatabaseSchemaEditor) -> None:
+    script = Path(__file__).with_name(f"0001_{editor.connection.vendor}.sql")
+    editor.execute(script.read_text(), params=None)
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("tenants", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Worker",
+            fields=[
+                ("id", models.CharField(max_length=32, primary_key=True, serialize=False)),
+                ("alive_until", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Stream",
+            fields=[
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("kind", models.CharField(max_length=16)),
+                (
+                    "conversation",
+                    models.UUIDField(db_index=True, help_text="Its own id, for a conversation."),
+                ),
+                (
+                    "user",
+                    models.CharField(blank=True, help_text="Whose conversation this is.", max_length=200),
+                ),
+                ("created_at", models.DateTimeField()),
+                ("version", models.IntegerField()),
+                ("view", models.JSONField(null=True)),
+                ("state", models.JSONField(null=True)),
+                (
+                    "holder",
+                    models.CharField(blank=True, help_text="The worker that has the lease.", max_length=32),
+                ),
+                (
+                    "due_at",
+                    models.DateTimeField(help_text="Since when there is work and no holder.", null=True),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="StoredEvent",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "stream", "version", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("version", models.IntegerField()),
+                ("type", models.CharField(max_length=64)),
+                ("at", models.DateTimeField()),
+                ("actor", models.CharField(max_length=200)),
+                ("data", models.JSONField()),
+                ("commit", models.UUIDField()),
+                (
+                    "keyed",
+                    models.BooleanField(
+                        help_text="The caller chose the commit's id, and may repeat it at any time."
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "stream",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="execution.stream",
+                    ),
+                ),
+            ],
+            options={
+                "db_table": "execution_event",
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.AddIndex(
+            model_name="stream",
+            index=models.Index(
+                condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="streams_due"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="stream",
+            index=models.Index(
+                condition=models.Q(("holder__gt", "")), fields=["holder"], name="streams_held"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="stream",
+            index=models.Index(
+                condition=models.Q(("user__gt", "")),
+                fields=["tenant", "user", "created_at"],
+                name="streams_of_user",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="storedevent",
+            index=models.Index(
+                condition=models.Q(("keyed", True)), fields=["stream", "commit"], name="events_keyed"
+            ),
+        ),
+        protect("execution_stream", "execution_event"),
+        migrations.RunPython(add_sql),
+    ]

@@ -1,0 +1,67 @@
+CREATE FUNCTION planloom_refuse_update() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE integrity_constraint_violation USING MESSAGE = 'events never change';
+END $$;
+
+CREATE TRIGGER events_never_change BEFORE UPDATE ON execution_event
+    FOR EACH STATEMENT EXECUTE FUNCTION planloom_refuse_update();
+
+-- A stream's row is rewritten at every commit. Room on its page lets that happen without touching an index.
+ALTER TABLE execution_stream SET (fillfactor = 70);
+
+-- Writes a batch of commits, each whole or not at all, and says which were written.
+-- It runs as its caller and enters each commit's tenant, so row-level security holds throughout.
+CREATE FUNCTION planloom_commit(batch jsonb) RETURNS boolean[] LANGUAGE plpgsql
+-- The plans below are cached for the connection's life, which may begin while the tables are tiny.
+SET enable_seqscan = off
+AS $$
+DECLARE
+    written boolean[] := '{}';
+    c record;
+    a record;
+    ok boolean;
+BEGIN
+    FOR c IN SELECT * FROM jsonb_to_recordset(batch)
+        AS x(id uuid, keyed boolean, tenant bigint, at timestamptz, appends jsonb)
+    LOOP
+        PERFORM set_config('planloom.tenant', c.tenant::text, true);
+
+        FOR a IN SELECT * FROM jsonb_to_recordset(c.appends) AS x(stream uuid, expected integer) ORDER BY 1 LOOP
+            IF a.expected = 0 THEN
+                ok := NOT EXISTS (SELECT FROM execution_stream WHERE id = a.stream);
+            ELSE
+                -- A row that another batch holds is about to change, so it counts as a conflict.
+                -- Never waiting means that two batches cannot deadlock.
+                -- The "+ 0" keeps the planner on the primary key, and off the tenant's index.
+                PERFORM FROM execution_stream
+                    WHERE id = a.stream AND version = a.expected AND tenant_id + 0 = c.tenant
+                    FOR NO KEY UPDATE SKIP LOCKED;
+                ok := FOUND;
+            END IF;
+            EXIT WHEN NOT ok;
+        END LOOP;
+        written := written || ok;
+        CONTINUE WHEN NOT ok;
+
+        FOR a IN SELECT * FROM jsonb_to_recordset(c.appends) AS x(
+            stream uuid, kind text, conversation uuid, "user" text, expected integer, version integer,
+            events jsonb, view jsonb, state jsonb, holder text, due boolean)
+        LOOP
+            IF a.expected = 0 THEN
+                INSERT INTO execution_stream
+                    (id, tenant_id, kind, conversation, "user", created_at, version, view, state, holder, due_at)
+                VALUES (a.stream, c.tenant, a.kind, a.conversation, a."user", c.at, a.version, a.view, a.state,
+                    a.holder, CASE WHEN a.due THEN now() END);
+            ELSE
+                UPDATE execution_stream
+                SET version = a.version, view = a.view, state = a.state, holder = a.holder,
+                    due_at = CASE WHEN a.due THEN coalesce(due_at, now()) END
+                WHERE id = a.stream;
+            END IF;
+            INSERT INTO execution_event (stream_id, version, tenant_id, type, at, actor, data, "commit", keyed)
+            SELECT a.stream, e.version, c.tenant, e.type, c.at, e.actor, e.data, c.id, c.keyed
+            FROM jsonb_to_recordset(a.events) AS e(version integer, type text, actor text, data jsonb);
+        END LOOP;
+    END LOOP;
+    RETURN written;
+END $$;

@@ -1,0 +1,110 @@
+"""What a commit tells readers, and how it reaches the channel layer.
+
+News only wakes readers up. Any of it may be lost, so each update says which version it follows.
+"""
+
+import asyncio
+import logging
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from channels.layers import BaseChannelLayer
+
+from execution.conversations.events import MessageReceived, Replied
+from execution.conversations.machine import CONVERSATION
+from execution.conversations.view import message
+from execution.core.orders import Change
+from execution.kinds import conversation_of
+from execution.plans.events import StageChanged
+
+logger = logging.getLogger(__name__)
+
+SEND_SECONDS = 2
+
+
+class Item(NamedTuple):
+    """A message with its seq, or a view with its version and stage, as JSON."""
+
+    number: int
+    stage: str | None
+    json: bytes
+    ends_turn: int | None = None
+
+
+class Update(NamedTuple):
+    stream: str
+    after: int
+    version: int
+    items: Sequence[Item]
+
+
+class Delta(NamedTuple):
+    turn: int
+    piece: int
+    text: str
+
+
+def group_of(conversation: str) -> str:
+    return f"conversation.{conversation}"
+
+
+def plan_items(change: Change[Any]) -> Iterator[Item]:
+    """The last view of each stage that the change enters, and its final view."""
+    if change.view is None:
+        return
+    entries = [index for index, event in enumerate(change.events) if isinstance(event, StageChanged)]
+    for index in entries[1:]:
+        head = change.before.after(change.events[:index])
+        yield Item(head.version, head.state.stage, orjson.dumps(head.view()))
+    yield Item(change.head.version, change.head.state.stage, change.view)
+
+
+def message_item(event: MessageReceived | Replied) -> Item:
+    return Item(
+        event.seq, None, orjson.dumps(message(event)), event.turn if isinstance(event, Replied) else None
+    )
+
+
+class Publisher:
+    def __init__(self, layer: BaseChannelLayer) -> None:
+        self._layer = layer
+        self._unsent: dict[str, list[Update | Delta]] = {}
+        self._arrived = asyncio.Event()
+
+    def committed(self, changes: Sequence[Change[Any]]) -> None:
+        # A plan's last view goes out before its reply.
+        for change in sorted(changes, key=lambda change: change.head.machine is CONVERSATION):
+            head = change.head
+            if head.machine is CONVERSATION:
+                items = [
+                    message_item(each)
+                    for each in change.events
+                    if isinstance(each, MessageReceived | Replied)
+                ]
+            elif not (items := list(plan_items(change))):
+                continue
+            self._add(conversation_of(head), Update(head.id, change.before.version, head.version, items))
+
+    def delta(self, conversation: str, delta: Delta) -> None:
+        self._add(conversation, delta)
+
+    def _add(self, conversation: str, news: Update | Delta) -> None:
+        self._unsent.setdefault(conversation, []).append(news)
+        self._arrived.set()
+
+    async def run(self) -> None:
+        while True:
+            await self._arrived.wait()
+            await self.flush()
+
+    async def flush(self) -> None:
+        self._arrived.clear()
+        unsent, self._unsent = self._unsent, {}
+        try:
+            for conversation, news in unsent.items():
+                letter = {"type": "news", "conversation": conversation, "news": news}
+                async with asyncio.timeout(SEND_SECONDS):
+                    await self._layer.group_send(group_of(conversation), letter)
+        except Exception as error:
+            logger.warning("Could not publish; readers will catch up from the log: %r", error)

@@ -1,0 +1,134 @@
+"""Everything that can happen to a plan."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from execution.core.vocabulary import Event
+from execution.plans.shapes import Stage
+from planning.agents.spec import AgentSpec
+from planning.decisions.route import Route
+from planning.graph.steps import Graph
+from tenants.problems import Fault
+
+Planner = Literal["planning", "planning_fallback"]
+FailureCause = Literal["error", "model_down", "too_long", "outcome_unknown"]
+SkipCause = Literal["needs", "budget", "stopped"]
+Ending = Literal["cancelled", "gave_up", "oversize", "no_draft", "model_down", "budget"]
+
+
+class Brief(BaseModel, frozen=True):
+    """What a plan starts with. It holds the agent's configuration, but never an endpoint."""
+
+    conversation: str
+    turn: int
+    route: Route
+    request: str
+    locale: str | None
+    facts: dict[str, Any]
+    agent: AgentSpec
+    runs: int
+
+
+class PlanOpened(Event, Brief, frozen=True):
+    type = "plan_opened"
+
+
+class StageChanged(Event, frozen=True):
+    type = "stage_changed"
+    stage: Stage
+    reason: Ending | None = None
+
+
+class DraftStarted(Event, frozen=True):
+    type = "draft_started"
+    planner: Planner
+
+
+class DraftRejected(Event, frozen=True):
+    type = "draft_rejected"
+    faults: tuple[Fault, ...]
+    text: str
+    next: Planner | None
+
+
+class PlanValidated(Event, frozen=True):
+    type = "plan_validated"
+    graph: Graph
+
+
+class StepStarted(Event, frozen=True):
+    type = "step_started"
+    step: str
+
+
+class StepSucceeded(Event, frozen=True):
+    type = "step_succeeded"
+    step: str
+    output: str
+    cut_off: bool = False
+
+
+class StepFailed(Event, frozen=True):
+    type = "step_failed"
+    step: str
+    cause: FailureCause
+    error: str
+    retry_in: float | None = None
+
+
+class StepRequeued(Event, frozen=True):
+    type = "step_requeued"
+    step: str
+
+
+class StepSkipped(Event, frozen=True):
+    type = "step_skipped"
+    step: str
+    cause: SkipCause
+
+
+class CompositionStarted(Event, frozen=True):
+    type = "composition_started"
+
+
+class CompositionEnded(Event, frozen=True):
+    type = "composition_ended"
+    text: str | None
+    error: str | None = None
+
+
+class CallInterrupted(Event, frozen=True):
+    """The draft or composition under way was lost with its driver."""
+
+    type = "call_interrupted"
+
+
+class CancelRequested(Event, frozen=True):
+    type = "cancel_requested"
+
+
+class TextKept(Event, frozen=True):
+    """The part of the reply that had been streamed when it was stopped."""
+
+    type = "text_kept"
+    text: str
+
+
+PlanEvent = (
+    StepStarted
+    | StepSucceeded
+    | StepFailed
+    | StepRequeued
+    | StepSkipped
+    | PlanOpened
+    | StageChanged
+    | DraftStarted
+    | DraftRejected
+    | PlanValidated
+    | CompositionStarted
+    | CompositionEnded
+    | CallInterrupted
+    | CancelRequested
+    | TextKept
+)

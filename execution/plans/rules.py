@@ -1,0 +1,84 @@
+"""What a command does to a plan."""
+
+from execution.core.vocabulary import GiveUp, Interrupt
+from execution.plans import commands as c
+from execution.plans import events as e
+from execution.plans.schedule import stop
+from execution.plans.state import Plan, Run
+from tenants.problems import WrongStage
+
+FIRST_BACKOFF = 0.5
+LONGEST_BACKOFF = 30.0
+
+
+def open_plan(command: c.OpenPlan) -> list[e.PlanEvent]:
+    opened = e.PlanOpened(**vars(command.brief))
+    if command.graph is None:
+        return [opened, e.StageChanged(stage="drafting")]
+    return [opened, e.PlanValidated(graph=command.graph), e.StageChanged(stage="running")]
+
+
+def decide(plan: Plan, command: c.PlanCommand) -> list[e.PlanEvent]:
+    if plan.ended and not isinstance(command, c.Cancel):
+        # A result that lost the race with a cancel.
+        return []
+    match command:
+        case c.FinishStep():
+            return [e.StepSucceeded(step=command.step, output=command.output, cut_off=command.cut_off)]
+        case c.FailStep():
+            return [_fail(plan, command)]
+        case c.RetryStep():
+            return [e.StepRequeued(step=command.step)] if plan.runs[command.step].status == "resting" else []
+        case c.AcceptDraft():
+            return [e.PlanValidated(graph=command.graph), e.StageChanged(stage="running")]
+        case c.RejectDraft():
+            return [
+                e.DraftRejected(faults=command.faults, text=command.text, next=_next_planner(plan, command))
+            ]
+        case c.EndComposition():
+            return [e.CompositionEnded(text=command.text, error=command.error)]
+        case c.Cancel():
+            return _cancel(plan)
+        case c.KeepText():
+            return [e.TextKept(text=command.text)]
+        case Interrupt():
+            lost = [_interrupt(run) for run in plan.runs.values() if run.status == "running"]
+            return [*lost, e.CallInterrupted()] if plan.calling else lost
+        case GiveUp():
+            return stop(plan, "failed" if plan.stage == "drafting" else "complete", "gave_up")
+
+
+def _next_planner(plan: Plan, rejection: c.RejectDraft) -> e.Planner | None:
+    if plan.planner == "planning_fallback":
+        return None
+    if rejection.worth_retrying and len(plan.rejections) < plan.settings.draft_retries:
+        return "planning"
+    return "planning_fallback" if rejection.has_fallback else None
+
+
+def _fail(plan: Plan, failure: c.FailStep) -> e.StepFailed:
+    run = plan.runs[failure.step]
+    safe = run.repeatable or failure.cause != "outcome_unknown"
+    retry = failure.worth_retrying and safe and run.failures < plan.settings.retries and plan.runs_left > 0
+    backoff = min(max(FIRST_BACKOFF * 2**run.failures, failure.retry_after), LONGEST_BACKOFF)
+    return e.StepFailed(
+        step=failure.step,
+        cause="error" if failure.cause == "outcome_unknown" and run.repeatable else failure.cause,
+        error=failure.error if safe else f"outcome unknown: {failure.error}",
+        retry_in=backoff if retry else None,
+    )
+
+
+def _interrupt(run: Run) -> e.PlanEvent:
+    if run.repeatable:
+        return e.StepRequeued(step=run.step.id)
+    error = "outcome unknown: the worker stopped during the call, and the member is not idempotent."
+    return e.StepFailed(step=run.step.id, cause="outcome_unknown", error=error)
+
+
+def _cancel(plan: Plan) -> list[e.PlanEvent]:
+    if plan.cancelling:
+        return []
+    if plan.ended:
+        raise WrongStage(f"This plan has already ended as {plan.stage}, so it cannot be cancelled.")
+    return [e.CancelRequested()]

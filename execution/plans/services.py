@@ -1,0 +1,51 @@
+"""Runs a step on a member that is an HTTP service."""
+
+from functools import partial
+from uuid import UUID, uuid5
+
+from execution.driving.workbench import Workbench
+from execution.plans.commands import FailStep, FinishStep
+from execution.plans.state import Plan
+from planning.graph.steps import Step
+from tenants.outbound.guard import OutboundError
+from tenants.problems import Malformed, read_json
+from tenants.text import storable
+
+MAX_ANSWER_BYTES = 1_000_000
+
+
+async def call_service(url: str, step: Step, plan: Plan, bench: Workbench) -> FinishStep | FailStep:
+    actor = f"member:{step.member}"
+    fail = partial(FailStep, step.id, actor=actor)
+    body = {
+        "plan": bench.stream,
+        "step": step.id,
+        "request": plan.brief.request,
+        "instructions": step.instructions,
+        "inputs": {need.id: output for need, output in plan.inputs(step)},
+    }
+    try:
+        answer = await bench.tools.outbound.post_json(
+            url,
+            body,
+            reach=await bench.reach(),
+            headers={"Idempotency-Key": str(uuid5(UUID(bench.stream), step.id))},
+            seconds=plan.settings.step_timeout,
+            max_bytes=MAX_ANSWER_BYTES,
+        )
+    except OutboundError as error:
+        sent = error.kind not in ("forbidden", "unreachable")
+        worth_retrying = error.kind not in ("forbidden", "too_large")
+        return fail("outcome_unknown" if sent else "error", storable(str(error)), worth_retrying)
+    if answer.status != 200:
+        return fail(
+            "error", f"The member answered with status {answer.status}.", True, answer.retry_after or 0
+        )
+    try:
+        content = read_json(answer.body)
+    except Malformed:
+        content = None
+    if isinstance(content, dict) and isinstance(output := content.get("output"), str):
+        return FinishStep(step.id, storable(output), actor=actor)
+    # It said 200, so it has probably acted.
+    return fail("outcome_unknown", 'The member answered 200, but not with {"output": "..."}.')

@@ -1,0 +1,120 @@
+"""A plan's state, and how each event changes it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from execution.plans import events as e
+from execution.plans.shapes import ENDED, Stage
+from planning.agents.spec import Settings
+from planning.graph.steps import Step
+
+
+class Run(NamedTuple):
+    """How far one step has come."""
+
+    step: Step
+    repeatable: bool
+    status: Literal["pending", "running", "resting", "done", "failed", "skipped"] = "pending"
+    attempts: int = 0
+    failures: int = 0
+    output: str | None = None
+    cut_off: bool = False
+    cause: e.FailureCause | e.SkipCause | None = None
+    error: str | None = None
+    retry_in: float = 0
+
+    @property
+    def over(self) -> bool:
+        return self.status in ("done", "failed", "skipped")
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    brief: e.Brief
+    runs_left: int
+    stage: Stage = "drafting"
+    reason: e.Ending | None = None
+    title: str = ""
+    runs: Mapping[str, Run] = field(default_factory=dict)
+    #: The model that drafts next, if any is left to try.
+    planner: e.Planner | None = "planning"
+    rejections: tuple[e.DraftRejected, ...] = ()
+    #: Whether a draft or the composition is being written.
+    calling: bool = False
+    composition: e.CompositionEnded | None = None
+    cancelling: bool = False
+    kept_text: str | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.brief.agent.settings
+
+    @property
+    def ended(self) -> bool:
+        return self.stage in ENDED
+
+    @property
+    def direct(self) -> bool:
+        """Small talk and a single member's answer run as a plan of one step, which clients are not shown."""
+        return self.brief.route != "plan"
+
+    def outputs(self) -> list[tuple[Step, str]]:
+        return [(run.step, run.output) for run in self.runs.values() if run.output is not None]
+
+    def inputs(self, step: Step) -> list[tuple[Step, str]]:
+        return [(self.runs[need].step, self.runs[need].output or "") for need in step.needs]
+
+
+def create(opened: e.PlanOpened) -> Plan:
+    return Plan(brief=opened, runs_left=opened.runs)
+
+
+def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
+    match event:
+        case e.StepStarted():
+            run = plan.runs[event.step]
+            return _with(plan, run._replace(status="running", attempts=run.attempts + 1), spent=1)
+        case e.StepSucceeded(output=output, cut_off=cut_off):
+            done = plan.runs[event.step]._replace(
+                status="done", output=output, cut_off=cut_off, cause=None, error=None
+            )
+            return _with(plan, done)
+        case e.StepFailed():
+            run = plan.runs[event.step]
+            failed = run._replace(
+                status="failed" if event.retry_in is None else "resting",
+                failures=run.failures + 1,
+                cause=event.cause,
+                error=event.error,
+                retry_in=event.retry_in or 0,
+            )
+            return _with(plan, failed)
+        case e.StepRequeued():
+            return _with(plan, plan.runs[event.step]._replace(status="pending"))
+        case e.StepSkipped():
+            return _with(plan, plan.runs[event.step]._replace(status="skipped", cause=event.cause))
+        case e.StageChanged():
+            return replace(plan, stage=event.stage, reason=event.reason, calling=False)
+        case e.DraftStarted() | e.CompositionStarted():
+            return replace(plan, calling=True, runs_left=plan.runs_left - 1)
+        case e.DraftRejected():
+            return replace(plan, calling=False, planner=event.next, rejections=(*plan.rejections, event))
+        case e.PlanValidated(graph=graph):
+            unsafe = {member.name for member in plan.brief.agent.members if not member.repeatable}
+            runs = {step.id: Run(step, repeatable=step.member not in unsafe) for step in graph.steps}
+            return replace(plan, title=graph.title, runs=runs)
+        case e.CompositionEnded():
+            return replace(plan, calling=False, composition=event)
+        case e.CallInterrupted():
+            return replace(plan, calling=False)
+        case e.CancelRequested():
+            return replace(plan, cancelling=True)
+        case e.TextKept():
+            return replace(plan, kept_text=event.text)
+        case e.PlanOpened():
+            raise ValueError("A plan is opened only once.")
+
+
+def _with(plan: Plan, run: Run, *, spent: int = 0) -> Plan:
+    return replace(plan, runs={**plan.runs, run.step.id: run}, runs_left=plan.runs_left - spent)

@@ -1,0 +1,93 @@
+"""Assembles what one process needs in order to write to the log and, if it is to, drive streams."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from channels.layers import BaseChannelLayer
+from django.conf import settings
+from django.db import close_old_connections
+
+from execution.conversations.routing import route_turn
+from execution.core.orders import Change
+from execution.driving.driver import Performer
+from execution.driving.engine import Engine, due_in
+from execution.driving.roster import Sighting
+from execution.driving.workbench import Tools
+from execution.log.committer import Committer, new_writer
+from execution.log.journal import Journal
+from execution.news import Publisher
+from execution.plans.work import perform
+from tenants.gateway.gateway import Gateway
+from tenants.outbound.guard import Outbound
+
+T = TypeVar("T")
+
+PERFORMERS: Mapping[str, Performer] = {"conversation": route_turn, "plan": perform}
+HANDOVER_SECONDS = 25
+
+
+@dataclass(frozen=True)
+class Runtime:
+    journal: Journal
+    publisher: Publisher
+    loop: asyncio.AbstractEventLoop
+
+    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run `work` on the event loop, from a request's thread and in its tenant's scope."""
+        # If waiting requests kept their connections, they could hold all that the work itself needs.
+        close_old_connections()
+        return asyncio.run_coroutine_threadsafe(work, self.loop).result()
+
+    def nudge_through(self, nudge: Callable[[Sighting], None]) -> None:
+        """For a process that drives nothing itself."""
+
+        def listen(changes: Sequence[Change[Any]]) -> None:
+            for seen in due_in(changes):
+                nudge(seen)
+
+        self.journal.listeners.append(listen)
+
+
+@asynccontextmanager
+async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+@asynccontextmanager
+async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
+    committer, publisher = Committer(new_writer()), Publisher(layer)
+    journal = Journal(committer)
+    journal.listeners.append(publisher.committed)
+    async with in_background(committer.run()), in_background(publisher.run()):
+        yield Runtime(journal, publisher, asyncio.get_running_loop())
+        await publisher.flush()
+
+
+@asynccontextmanager
+async def open_engine(
+    runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS
+) -> AsyncIterator[Engine]:
+    tools = Tools(Gateway(), Outbound(), runtime.publisher)
+    engine = Engine(
+        runtime.journal,
+        tools,
+        performers,
+        lease_seconds=settings.LEASE_SECONDS,
+        max_claims=settings.MAX_CLAIMS,
+    )
+    async with AsyncExitStack() as stack:
+        for part in (engine, tools.gateway, tools.outbound):
+            stack.push_async_callback(part.close)
+        await engine.start()
+        await stack.enter_async_context(in_background(engine.run()))
+        await stack.enter_async_context(in_background(tools.gateway.warm()))
+        stack.push_async_callback(engine.hand_over, HANDOVER_SECONDS)
+        yield engine

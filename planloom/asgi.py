@@ -1,0 +1,66 @@
+"""The ASGI application: Django on a bounded pool of threads, the websocket, and what they share."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+from a2wsgi import WSGIMiddleware
+from channels.layers import channel_layers
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.urls import path, re_path
+
+from execution.runtime import in_background, open_engine, open_runtime
+from planloom.bodies import WholeBodies
+from realtime.consumer import ConversationSocket
+from realtime.hub import open_hub
+
+REQUEST_THREADS = 32
+
+
+@asynccontextmanager
+async def shared_state() -> AsyncIterator[dict[str, object]]:
+    layer = channel_layers["default"]
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(layer.flush)
+        runtime = await stack.enter_async_context(open_runtime(layer))
+        if settings.PRODUCTION:
+            # Embedded mode starts faster for never importing Celery.
+            from planloom.celery import Nudger
+
+            nudger = Nudger()
+            runtime.nudge_through(nudger.nudge)
+            await stack.enter_async_context(in_background(nudger.run()))
+        else:
+            await stack.enter_async_context(open_engine(runtime))
+        yield {"runtime": runtime, "hub": await stack.enter_async_context(open_hub(layer))}
+
+
+async def lifespan(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    await receive()
+    async with shared_state() as state:
+        scope["state"].update(state)
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+async def no_such_socket(scope: dict[str, Any], receive: Any, send: Any) -> None:
+    await send({"type": "websocket.close"})
+
+
+def create_application() -> ProtocolTypeRouter:
+    django: Any = get_wsgi_application()
+    sockets: dict[str, Any] = {"conversation": ConversationSocket.as_asgi(), "unknown": no_such_socket}
+    routes: list[Any] = [
+        path("ws/v1/conversations/<uuid:id>", sockets["conversation"]),
+        re_path("", sockets["unknown"]),
+    ]
+    return ProtocolTypeRouter(
+        {
+            "http": WholeBodies(WSGIMiddleware(django, workers=REQUEST_THREADS)),
+            "websocket": URLRouter(routes),
+            "lifespan": lifespan,
+        }
+    )

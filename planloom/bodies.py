@@ -1,0 +1,41 @@
+"""Receives a request's whole body, up to a limit, before a thread is spent on it."""
+
+from typing import Any
+
+from tenants.problems import TooLarge
+from tenants.rest.errors import PROBLEM_JSON, problem_json
+
+MAX_BODY_BYTES = 1_000_000
+
+
+class WholeBodies:
+    def __init__(self, app: Any) -> None:
+        self._app = app
+
+    async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        body, more = bytearray(), True
+        while more:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+            if len(body) > MAX_BODY_BYTES:
+                await _refuse(send)
+                return
+
+        async def replay() -> dict[str, Any]:
+            return {"type": "http.request", "body": bytes(body)}
+
+        # Django reads as much as Content-Length says, and a chunked request has none.
+        headers = [header for header in scope["headers"] if header[0] != b"content-length"]
+        await self._app(
+            {**scope, "headers": [*headers, (b"content-length", b"%d" % len(body))]}, replay, send
+        )
+
+
+async def _refuse(send: Any) -> None:
+    body = problem_json(TooLarge.status, TooLarge.code, f"A request can be at most {MAX_BODY_BYTES:,} bytes.")
+    headers = [(b"content-type", PROBLEM_JSON.encode()), (b"content-length", b"%d" % len(body))]
+    await send({"type": "http.response.start", "status": TooLarge.status, "headers": headers})
+    await send({"type": "http.response.body", "body": body})

@@ -1,0 +1,51 @@
+"""Celery spreads the work; the database remembers it. A task is only a nudge, and may be lost or repeated."""
+
+import asyncio
+import logging
+from contextlib import suppress
+
+from celery import Celery
+from django.conf import settings
+
+from execution.driving.roster import Sighting
+
+logger = logging.getLogger(__name__)
+
+DRIVE = "planloom.drive"
+
+app = Celery("planloom", broker=settings.REDIS_URL)
+app.conf.update(
+    task_default_queue="planloom",
+    task_ignore_result=True,
+    # With late acks, a restart of Redis leaves a worker alive but deaf.
+    task_acks_late=False,
+    task_publish_retry=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={"socket_connect_timeout": 2},
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+)
+
+
+class Nudger:
+    """Sends nudges off the request's path: with Redis down, each one blocks before it fails."""
+
+    def __init__(self) -> None:
+        self._unsent: asyncio.Queue[Sighting] = asyncio.Queue(maxsize=1000)
+
+    def nudge(self, seen: Sighting) -> None:
+        with suppress(asyncio.QueueFull):
+            self._unsent.put_nowait(seen)
+
+    async def run(self) -> None:
+        while True:
+            seen = await self._unsent.get()
+            try:
+                await asyncio.to_thread(
+                    app.send_task, DRIVE, (seen.tenant, seen.kind, seen.stream), expires=60
+                )
+            except Exception as error:
+                logger.warning("Could not nudge a worker; its sweep will find the work: %r", error)
+                while not self._unsent.empty():
+                    self._unsent.get_nowait()

@@ -1,0 +1,24 @@
+"""`planloom serve`."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from planloom.serving import serve
+
+
+class Command(BaseCommand):
+    help = "Serve HTTP and websockets. In embedded mode, also migrate and run the engine."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        def announce() -> None:
+            self.stdout.write(f"Planloom is serving at http://{host}:{port}")
+            self.stdout.flush()
+
+        serve(host=host, port=port, on_ready=announce)

@@ -1,0 +1,24 @@
+"""`planloom verify`."""
+
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+
+from execution.log.verification import verify_all
+from planloom.migrating import require_database
+
+
+class Command(BaseCommand):
+    help = "Replay every stream and compare the result with what is stored. Exit 1 on a difference."
+    requires_system_checks = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        require_database()
+        streams = events = differing = 0
+        for stream, differences in verify_all():
+            streams, events, differing = streams + 1, events + stream.version, differing + bool(differences)
+            for difference in differences:
+                self.stdout.write(f"{stream.kind} {stream.id}: {difference}")
+        if differing:
+            raise CommandError(f"{differing:,} of {streams:,} streams differ from their events.")
+        self.stdout.write(f"All {streams:,} streams match their {events:,} events.")

@@ -1,0 +1,1 @@
+"""Agents: what a tenant configures, and finding one."""

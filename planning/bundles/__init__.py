@@ -1,0 +1,1 @@
+"""Bundles: tenants, endpoints and agents described in one file."""

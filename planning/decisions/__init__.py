@@ -1,0 +1,1 @@
+"""The small, closed questions that the quick model answers."""

@@ -1,0 +1,1 @@
+"""The plan graph and its validator."""

@@ -1,0 +1,1 @@
+"""Prompt templates, and turning one into a model call's prompt."""

@@ -1,0 +1,140 @@
+"""The socket edge: one conversation's websocket."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from typing import Any
+
+import orjson
+from channels.generic.websocket import AsyncWebsocketConsumer
+
+from execution.conversations import actions as conversations
+from execution.conversations.reading import find_conversation, transcript
+from execution.log.journal import DATABASE_AWAY, Journal
+from execution.plans import actions as plans
+from execution.runtime import in_background
+from realtime.frames import ErrorFrame, SnapshotFrame
+from realtime.hub import Hub
+from realtime.outbox import Frame, Outbox, TooSlow
+from realtime.requests import CancelRequest, Hello, PlanRequest, Request, SendMessage, parse_request
+from tenants.access.callers import Caller, identify
+from tenants.problems import Malformed, NotFound, Problem, Unauthenticated, Unavailable, parse, read_json
+from tenants.scope import as_tenant
+from tenants.text import storable
+from tenants.threads import in_thread
+
+HELLO_SECONDS = 10
+CLOSE_BASE = 4000
+TOO_SLOW = 4408
+
+
+class ConversationSocket(AsyncWebsocketConsumer):
+    # The hub holds this process's one channel. A channel per socket is what makes Channels slow.
+    channel_layer_alias = "none"
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        self._journal: Journal = scope["state"]["runtime"].journal
+        self._hub: Hub = scope["state"]["hub"]
+        self._conversation = str(scope["url_route"]["kwargs"]["id"])
+        self._outbox = Outbox()
+        self._caller: Caller | None = None
+        self._closed = False
+        async with AsyncExitStack() as self._stack:
+            await super().__call__(scope, receive, send)
+
+    async def dispatch(self, message: dict[str, Any]) -> None:
+        # Channels would hop to one shared thread before each frame, to close connections that we never hold.
+        await getattr(self, message["type"].replace(".", "_"))(message)
+
+    async def connect(self) -> None:
+        await self.accept()
+        await self._stack.enter_async_context(in_background(self._await_hello()))
+
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        frame = None
+        if self._closed:
+            return
+        try:
+            frame = read_json(text_data or bytes_data or "")
+            if self._caller is None:
+                await self._greet(frame)
+            else:
+                with as_tenant(self._caller.tenant):
+                    await self._carry_out(parse_request(frame), self._caller)
+        except Problem as problem:
+            await self._refuse(problem, frame)
+        except DATABASE_AWAY:
+            await self._refuse(Unavailable("The database cannot be reached. Try again shortly."), frame)
+
+    async def _await_hello(self) -> None:
+        await asyncio.sleep(HELLO_SECONDS)
+        if self._caller is None and not self._closed:
+            await self._refuse(Malformed(f"No hello came within {HELLO_SECONDS} seconds."), None)
+
+    async def _greet(self, frame: object) -> None:
+        if not isinstance(frame, dict) or frame.get("type") != "hello":
+            raise Unauthenticated('The first frame must be {"type": "hello", "token": ...}.')
+        hello = parse(Hello, frame)
+        caller = await in_thread(identify)(hello.token)
+        with as_tenant(caller.tenant):
+            # Checked before following, so that no stranger can open a conversation's feed.
+            await in_thread(find_conversation)(caller, self._conversation)
+            feed = await self._stack.enter_async_context(
+                self._hub.follow(caller.tenant, self._conversation, self._outbox)
+            )
+            row = await in_thread(find_conversation)(caller, self._conversation)
+            feed.start_from(row)
+            shown = await in_thread(transcript)(row, after=hello.after)
+        self._outbox.start_after(shown, (row.view or {})["last_seq"])
+        self._caller = caller
+        await self._stack.enter_async_context(in_background(self._deliver({"type": "snapshot", **shown})))
+
+    async def _deliver(self, snapshot: SnapshotFrame) -> None:
+        # The server raises OSError on a send to a client that has gone.
+        with suppress(OSError):
+            await self.send(orjson.dumps(snapshot).decode())
+            del snapshot
+            try:
+                while True:
+                    await self.send(await self._outbox.take())
+            except TooSlow:
+                self._closed = True
+                await self.close(TOO_SLOW)
+
+    async def _carry_out(self, request: Request, caller: Caller) -> None:
+        match request:
+            case SendMessage():
+                await conversations.post_message(
+                    self._journal, self._conversation, request, actor=caller.actor
+                )
+            case CancelRequest(plan=None):
+                await conversations.cancel_turn(self._journal, self._conversation, actor=caller.actor)
+            case CancelRequest():
+                await plans.cancel_plan(
+                    self._journal, await self._own_plan(request, caller), actor=caller.actor
+                )
+            case PlanRequest():
+                await self._own_plan(request, caller)
+                (plans.refuse_resume if request.type == "resume" else plans.refuse_verdict)()
+
+    async def _own_plan(self, request: CancelRequest | PlanRequest, caller: Caller) -> str:
+        row = await in_thread(plans.find_plan)(caller, str(request.plan))
+        if str(row.conversation) != self._conversation:
+            raise NotFound("plan")
+        return str(row.id)
+
+    async def _refuse(self, problem: Problem, frame: object) -> None:
+        client_id = frame.get("client_id") if isinstance(frame, dict) else None
+        error: ErrorFrame = {
+            "type": "error",
+            "code": problem.code,
+            "detail": storable(str(problem)),
+            "client_id": storable(client_id[:200]) if isinstance(client_id, str) else None,
+        }
+        text = orjson.dumps(error).decode()
+        if self._caller:
+            self._outbox.put(Frame(text))
+            return
+        self._closed = True
+        with suppress(OSError):
+            await self.send(text)
+            await self.close(CLOSE_BASE + problem.status)

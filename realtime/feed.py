@@ -1,0 +1,106 @@
+"""One conversation's news in one web process: notices gaps, fills them from the log, and fans out."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import orjson
+
+from execution.log.journal import DATABASE_AWAY
+from execution.models import Stream
+from execution.news import Delta, Item, Update
+from execution.plans.shapes import ENDED
+from realtime.frames import DeltaFrame
+from realtime.outbox import Frame, Outbox
+from realtime.replay import missed
+from tenants.scope import as_tenant
+from tenants.threads import in_thread
+
+logger = logging.getLogger(__name__)
+
+
+class Feed:
+    def __init__(self, tenant: int, conversation: str) -> None:
+        self.outboxes: set[Outbox] = set()
+        self._tenant = tenant
+        self._conversation = conversation
+        self._version = 0
+        self._plans: dict[str, int] = {}
+        self._healing: asyncio.Task[None] | None = None
+        self._behind = False
+
+    def start_from(self, row: Stream) -> None:
+        """Called with each new reader's row. Only the first counts: later ones would skip others' news."""
+        if not self._version:
+            self._version = row.version
+            self._plans = dict.fromkeys((row.view or {})["open_plans"], 0)
+            if self._behind:
+                self._heal()
+
+    def streams(self) -> dict[str, int]:
+        return {self._conversation: self._version, **self._plans} if self._version else {}
+
+    def check(self, versions: Mapping[str, int]) -> None:
+        if self._behind or any(versions.get(stream, 0) > seen for stream, seen in self.streams().items()):
+            self._heal()
+
+    def receive(self, news: Sequence[Sequence[Any]]) -> None:
+        for entry in news:
+            if isinstance(entry[0], int):
+                self._delta(Delta(*entry))
+            else:
+                self._update(Update(*entry))
+
+    def _delta(self, delta: Delta) -> None:
+        frame: DeltaFrame = {"type": "delta", "turn": delta.turn, "index": delta.piece, "text": delta.text}
+        self._fan_out(Frame(orjson.dumps(frame).decode(), delta.piece, "delta", turn=delta.turn))
+
+    def _update(self, update: Update) -> None:
+        own = update.stream == self._conversation
+        seen = self._version if own else self._plans.get(update.stream, 0)
+        if update.version <= seen:
+            return
+        if update.after != seen or self._behind or self._healing or not self._version:
+            self._heal()
+            return
+        items = [Item(*item) for item in update.items]
+        for item in items:
+            self._show(update.stream, item)
+        if own:
+            self._version = update.version
+        elif items[-1].stage in ENDED:
+            self._plans.pop(update.stream, None)
+        else:
+            self._plans[update.stream] = update.version
+
+    def _show(self, stream: str, item: Item) -> None:
+        type = "plan" if item.stage else "message"
+        text = f'{{"type":"{type}","{type}":{item.json.decode()}}}'
+        self._fan_out(
+            Frame(text, item.number, type, stream if item.stage else None, item.stage, item.ends_turn)
+        )
+
+    def _fan_out(self, frame: Frame) -> None:
+        for outbox in self.outboxes:
+            outbox.put(frame)
+
+    def _heal(self) -> None:
+        self._behind = True
+        if self._version and self._healing is None:
+            self._healing = asyncio.create_task(self._read_log())
+
+    async def _read_log(self) -> None:
+        try:
+            while self._behind and self.outboxes:
+                self._behind = False
+                with as_tenant(self._tenant):
+                    found = await in_thread(missed)(self._conversation, self._version, self._plans)
+                self._version, self._plans = found.version, found.plans
+                for stream, item in found.items:
+                    self._show(stream, item)
+        except DATABASE_AWAY as error:
+            logger.warning("Could not catch up on conversation %s: %r", self._conversation, error)
+            self._behind = True
+        finally:
+            self._healing = None

@@ -1,0 +1,108 @@
+"""Subscribes once to each conversation that has a socket in this process."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+
+from channels.layers import BaseChannelLayer
+
+from execution.log.journal import DATABASE_AWAY
+from execution.news import SEND_SECONDS, group_of
+from execution.runtime import in_background
+from realtime.feed import Feed
+from realtime.outbox import Outbox
+from realtime.replay import versions_of
+from tenants.threads import in_thread
+
+logger = logging.getLogger(__name__)
+
+CHECK_SECONDS = 1.0
+
+
+class Hub:
+    def __init__(self, layer: BaseChannelLayer, channel: str) -> None:
+        self._layer = layer
+        self._channel = channel
+        self._feeds: dict[str, Feed] = {}
+        self._subscribed: set[str] = set()
+
+    @asynccontextmanager
+    async def follow(self, tenant: int, conversation: str, outbox: Outbox) -> AsyncIterator[Feed]:
+        """Enter this before reading a snapshot, so that nothing falls between the two."""
+        if (feed := self._feeds.get(conversation)) is None:
+            feed = self._feeds[conversation] = Feed(tenant, conversation)
+        feed.outboxes.add(outbox)
+        try:
+            if conversation not in self._subscribed:
+                await self._subscribe(conversation)
+            yield feed
+        finally:
+            feed.outboxes.remove(outbox)
+            if not feed.outboxes:
+                del self._feeds[conversation]
+
+    async def listen(self) -> None:
+        while True:
+            letter = await self._layer.receive(self._channel)
+            if feed := self._feeds.get(letter["conversation"]):
+                feed.receive(letter["news"])
+
+    async def check_heads(self) -> None:
+        """Heals the loss that no later news would reveal: that of the last notification."""
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            if streams := [stream for feed in self._feeds.values() for stream in feed.streams()]:
+                try:
+                    versions = await in_thread(versions_of)(streams)
+                except DATABASE_AWAY as error:
+                    logger.warning("Could not check for missed news: %r", error)
+                    continue
+                for feed in self._feeds.values():
+                    feed.check(versions)
+
+    async def keep_subscriptions(self) -> None:
+        """Drops those that no socket needs, retries those that failed, and renews those that expire."""
+        clock = asyncio.get_running_loop().time
+        renewed = clock()
+        while True:
+            await asyncio.sleep(CHECK_SECONDS)
+            for conversation in list(self._subscribed):
+                if conversation not in self._feeds:
+                    self._subscribed.remove(conversation)
+                    await _attempt(self._layer.group_discard(group_of(conversation), self._channel))
+                    # A socket that came meanwhile may have subscribed just before the discard took effect.
+                    self._subscribed.discard(conversation)
+            expiring = clock() - renewed > getattr(self._layer, "group_expiry", float("inf")) / 3
+            renewed = clock() if expiring else renewed
+            for conversation in list(self._feeds):
+                if (expiring or conversation not in self._subscribed) and not await self._subscribe(
+                    conversation
+                ):
+                    break
+
+    async def _subscribe(self, conversation: str) -> bool:
+        if done := await _attempt(self._layer.group_add(group_of(conversation), self._channel)):
+            self._subscribed.add(conversation)
+        return done
+
+
+async def _attempt(call: Awaitable[None]) -> bool:
+    try:
+        async with asyncio.timeout(SEND_SECONDS):
+            await call
+    except Exception as error:
+        logger.warning("The channel layer is away; sockets are served from the log meanwhile: %r", error)
+        return False
+    return True
+
+
+@asynccontextmanager
+async def open_hub(layer: BaseChannelLayer) -> AsyncIterator[Hub]:
+    hub = Hub(layer, await layer.new_channel())
+    async with (
+        in_background(hub.listen()),
+        in_background(hub.check_heads()),
+        in_background(hub.keep_subscriptions()),
+    ):
+        yield hub

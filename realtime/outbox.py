@@ -1,0 +1,90 @@
+"""One socket's queue: each message once and in order, views that only rise, and a bound on its size."""
+
+import asyncio
+from collections import deque
+from dataclasses import dataclass
+
+from execution.conversations.shapes import Transcript
+
+MAX_WAITING_BYTES = 8_000_000
+# Past this many waiting frames a reader is slow, and gets no streamed text: the message will replace it.
+SLOW = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """A serialised frame, shared by all the sockets of a conversation."""
+
+    text: str
+    #: A message's seq, a view's version, or a delta's index.
+    number: int = 0
+    type: str = "error"
+    plan: str | None = None
+    stage: str | None = None
+    #: The turn that a delta or a reply belongs to.
+    turn: int | None = None
+
+
+class TooSlow(Exception):
+    pass
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self._frames: deque[Frame] = deque()
+        self._bytes = 0
+        self._overflowed = False
+        self._arrived = asyncio.Event()
+        self._seq = 0
+        self._versions: dict[str | None, int] = {}
+        self._next_pieces: dict[int | None, int] = {}
+        self._answered: deque[int | None] = deque(maxlen=8)
+
+    def put(self, frame: Frame) -> None:
+        frames = self._frames
+        if self._overflowed or (frame.type == "delta" and len(frames) > SLOW):
+            return
+        if frame.plan and frames and (frames[-1].plan, frames[-1].stage) == (frame.plan, frame.stage):
+            if frames[-1].number >= frame.number:
+                return
+            self._bytes -= len(frames.pop().text)
+        # One frame may be any size; it is a backlog that is refused.
+        self._overflowed = self._bytes > MAX_WAITING_BYTES
+        frames.append(frame)
+        self._bytes += len(frame.text)
+        self._arrived.set()
+
+    def start_after(self, snapshot: Transcript, last_seq: int) -> None:
+        """Frames that queued while the snapshot was read may repeat it."""
+        self._seq = last_seq
+        self._answered.extend(each["turn"] for each in snapshot["messages"] if each["role"] == "assistant")
+        self._versions = {plan["id"]: plan["version"] for plan in snapshot["plans"]}
+
+    async def take(self) -> str:
+        while not self._overflowed:
+            while self._frames:
+                frame = self._frames.popleft()
+                self._bytes -= len(frame.text)
+                if self._is_new(frame):
+                    return frame.text
+            self._arrived.clear()
+            await self._arrived.wait()
+        raise TooSlow
+
+    def _is_new(self, frame: Frame) -> bool:
+        if frame.type == "message":
+            if frame.number <= self._seq:
+                return False
+            self._seq = frame.number
+            self._answered.append(frame.turn)
+            self._next_pieces.pop(frame.turn, None)
+        elif frame.type == "plan":
+            if frame.number <= self._versions.get(frame.plan, 0):
+                return False
+            self._versions[frame.plan] = frame.number
+        elif frame.type == "delta":
+            # After a lost piece the rest would read as nonsense, so the reader waits for the message.
+            if frame.turn in self._answered or frame.number not in (0, self._next_pieces.get(frame.turn)):
+                return False
+            self._next_pieces[frame.turn] = frame.number + 1
+        return True

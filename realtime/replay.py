@@ -1,0 +1,64 @@
+"""Rebuilds, from the log, the news that a feed has missed."""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import NamedTuple
+
+from execution.conversations.events import MessageReceived, PlanAnnounced, Replied
+from execution.conversations.machine import CONVERSATION
+from execution.core.machine import Head
+from execution.core.orders import Change
+from execution.log.reading import read
+from execution.models import Stream
+from execution.news import Item, message_item, plan_items
+from execution.plans.machine import PLAN
+from tenants.scope import across_tenants
+
+IDS_PER_QUERY = 10_000
+
+
+class Missed(NamedTuple):
+    items: list[tuple[str, Item]]
+    version: int
+    #: The versions of the shown plans that have not ended.
+    plans: dict[str, int]
+
+
+def missed(conversation: str, version: int, plans: Mapping[str, int]) -> Missed:
+    # The conversation is read first, so that each plan is at least as new as any reply found here.
+    records = read(CONVERSATION, conversation, after=version)
+    messages = [
+        (at, conversation, message_item(event))
+        for event, at, _ in records
+        if isinstance(event, MessageReceived | Replied)
+    ]
+    announced = {record.event.plan: 0 for record in records if isinstance(record.event, PlanAnnounced)}
+    still_open: dict[str, int] = {}
+    views = [list(_views(plan, seen, still_open)) for plan, seen in (announced | dict(plans)).items()]
+    # Merging keeps each stream's own order whatever the clocks say. On a tie, a view precedes its reply.
+    merged = heapq.merge(*views, messages, key=lambda entry: entry[0])
+    return Missed([(stream, item) for _, stream, item in merged], version + len(records), still_open)
+
+
+def _views(plan: str, seen: int, still_open: dict[str, int]) -> Iterator[tuple[datetime, str, Item]]:
+    records = read(PLAN, plan)
+    head = Head(PLAN, plan).after(record.event for record in records[:seen])
+    for at, commit in groupby(records[seen:], key=lambda record: record.at):
+        change = Change(head)
+        change.add([record.event for record in commit])
+        head = change.head
+        for item in plan_items(change):
+            yield at, plan, item
+    if head.view() and not head.state.ended:
+        still_open[plan] = head.version
+
+
+def versions_of(streams: Sequence[str]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    with across_tenants():
+        for start in range(0, len(streams), IDS_PER_QUERY):
+            rows = Stream.objects.filter(id__in=streams[start : start + IDS_PER_QUERY])
+            found |= {str(id): version for id, version in rows.values_list("id", "version")}
+    return found

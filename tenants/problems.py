@@ -1,0 +1,117 @@
+"""Refusals with a stable code, which REST, the socket and the commands all report alike."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from tenants.text import storable
+
+Model = TypeVar("Model", bound=BaseModel)
+Path = tuple[str | int, ...]
+
+MAX_FAULTS = 100
+PLAIN_WORDS = {
+    "missing": "This is required",
+    "extra_forbidden": "This key is not known",
+    "model_type": "This should be an object with named keys",
+    "dict_type": "This should be an object with named keys",
+    "tuple_type": "This should be a list",
+    "list_type": "This should be a list",
+    "string_unicode": "This holds a lone surrogate, which is not text. Remove it",
+}
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    place: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.detail}" if self.place else self.detail
+
+
+def place_of(path: Iterable[str | int]) -> str:
+    parts = (f"[{part}]" if isinstance(part, int) else f".{storable(part[:80])}" for part in path)
+    return "".join(parts).removeprefix(".")
+
+
+def shape_faults(error: ValidationError, under: Path = ()) -> list[Fault]:
+    return [
+        Fault(
+            "bad_shape",
+            place_of((*under, *each["loc"])),
+            PLAIN_WORDS.get(each["type"], each["msg"].removeprefix("Value error, ")) + ".",
+        )
+        for each in error.errors()[:MAX_FAULTS]
+    ]
+
+
+class Problem(Exception):
+    status: ClassVar[int]
+    code: ClassVar[str]
+    faults: Sequence[Fault] = ()
+
+
+class Malformed(Problem):
+    status, code = 400, "malformed"
+
+
+class Unauthenticated(Problem):
+    status, code = 401, "unauthenticated"
+
+
+class Forbidden(Problem):
+    status, code = 403, "forbidden"
+
+
+class NotFound(Problem):
+    """Says the same of what does not exist and of what is someone else's."""
+
+    status, code = 404, "not_found"
+
+    def __init__(self, thing: str) -> None:
+        super().__init__(f"There is no such {thing}.")
+
+
+class WrongStage(Problem):
+    status, code = 409, "wrong_stage"
+
+
+class TooLarge(Problem):
+    status, code = 413, "too_large"
+
+
+class Invalid(Problem):
+    status, code = 422, "invalid"
+
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        self.faults = faults[:MAX_FAULTS]
+        super().__init__("\n".join(map(str, self.faults)))
+
+
+class TooFast(Problem):
+    status, code = 429, "too_fast"
+
+
+class Unavailable(Problem):
+    status, code = 503, "unavailable"
+
+
+def parse(model: type[Model], data: object) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise Invalid(shape_faults(error)) from None
+
+
+def read_json(text: bytes | str) -> object:
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise Malformed("This JSON is nested too deeply.") from None
+    except ValueError as error:
+        raise Malformed(f"This is not valid JSON: {error}.") from None

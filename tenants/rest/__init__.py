@@ -1,0 +1,1 @@
+"""What every REST call shares: its caller, its tenant, its body and its errors."""

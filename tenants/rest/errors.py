@@ -1,0 +1,47 @@
+"""Errors as `application/problem+json`."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+
+import orjson
+from django.http import HttpRequest, HttpResponse
+from pydantic import BaseModel
+
+from tenants.problems import Fault, NotFound, Problem
+
+PROBLEM_JSON = "application/problem+json"
+
+
+class ProblemBody(BaseModel):
+    status: int
+    code: str
+    title: str
+    detail: str
+    faults: list[Fault]
+
+
+def problem_json(status: int, code: str, detail: str, faults: Sequence[Fault] = ()) -> bytes:
+    title = HTTPStatus(status).phrase
+    return orjson.dumps({"status": status, "code": code, "title": title, "detail": detail, "faults": faults})
+
+
+def error_response(status: int, code: str, detail: str, faults: Sequence[Fault] = ()) -> HttpResponse:
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}, 503: {"Retry-After": "1"}}
+    body = problem_json(status, code, detail, faults)
+    return HttpResponse(body, status=status, content_type=PROBLEM_JSON, headers=headers.get(status))
+
+
+def problem_response(problem: Problem) -> HttpResponse:
+    return error_response(problem.status, problem.code, str(problem), problem.faults)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(400, "malformed", "The request could not be read.")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return problem_response(NotFound("address"))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_response(500, "internal", "Something went wrong on our side. It has been logged.")
