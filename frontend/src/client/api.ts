@@ -1,0 +1,85 @@
+// The REST calls. Each answers with a value or a problem, and none throws.
+import type { PlanView } from "./generated";
+
+export const TEXT_LIMIT = 16_000;
+const TIMEOUT_MS = 20_000;
+
+export interface Agent {
+  slug: string;
+  title: string;
+  description: string;
+  starters: string[];
+}
+
+export interface Credentials {
+  id: string;
+  token: string;
+}
+
+export interface Receipt {
+  seq: number;
+  turn: number;
+}
+
+/** `status` is 0 when no usable answer came. `code` and `detail` are there if Planloom itself answered. */
+export interface Problem {
+  status: number;
+  code?: string;
+  detail?: string;
+  faults?: { code: string; place: string; detail: string }[];
+}
+
+export type Answer<T> = { value: T; problem?: undefined } | { problem: Problem };
+
+export function isTransient({ status }: Problem): boolean {
+  return status === 0 || status >= 500;
+}
+
+export class Api {
+  readonly #origin: string;
+
+  constructor(origin: string) {
+    this.#origin = origin;
+  }
+
+  agent(key: string, slug: string) {
+    return this.#call<Agent>(key, `/agents/${encodeURIComponent(slug)}`);
+  }
+
+  startConversation(key: string, body: { agent: string; locale?: string }) {
+    return this.#call<Credentials>(key, "/conversations", body);
+  }
+
+  sendMessage({ id, token }: Credentials, body: { text: string; client_id: string }) {
+    return this.#call<Receipt>(token, `/conversations/${id}/messages`, body);
+  }
+
+  cancelTurn({ id, token }: Credentials) {
+    return this.#call<object>(token, `/conversations/${id}/cancel`, {});
+  }
+
+  cancelPlan({ token }: Credentials, plan: string) {
+    return this.#call<PlanView>(token, `/plans/${plan}/cancel`, {});
+  }
+
+  socketUrl({ id }: Credentials): string {
+    return `${this.#origin.replace(/^http/, "ws")}/ws/v1/conversations/${id}`;
+  }
+
+  async #call<T>(bearer: string, path: string, body?: object): Promise<Answer<T>> {
+    // fetch throws on such a header just as it does on an outage, which would be retried for ever.
+    if (!/^[!-~]+$/.test(bearer)) return { problem: { status: 401 } };
+    try {
+      const response = await fetch(`${this.#origin}/api/v1${path}`, {
+        method: body ? "POST" : "GET",
+        headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": "application/json" }) },
+        body: body && JSON.stringify(body),
+        signal: AbortSignal.timeout(TIMEOUT_MS),
+      });
+      if (response.ok) return { value: await response.json() };
+      return { problem: { ...(await response.json().catch(() => null)), status: response.status } };
+    } catch {
+      return { problem: { status: 0 } };
+    }
+  }
+}

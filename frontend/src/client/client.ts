@@ -1,0 +1,182 @@
+// A chat with one agent: starts or resumes its conversation and keeps the store true to the server.
+import { type Answer, Api, type Credentials, isTransient, type Problem, type Receipt } from "./api";
+import { backOff } from "./backoff";
+import type { ServerFrame } from "./generated";
+import type { Memory } from "./memory";
+import { Outbox, type Outgoing } from "./outbox";
+import { follow } from "./socket";
+import type { ChatState } from "./state";
+import { Store } from "./store";
+import { applyFrame, EMPTY_TRANSCRIPT, lastSeq } from "./transcript";
+
+export interface ChatOptions {
+  origin: string;
+  key: string;
+  agent: string;
+  locale?: string;
+  memory?: Memory;
+}
+
+/** Aborting `life` keeps late answers from reaching the conversation that replaces this one. */
+interface Conversation {
+  credentials: Credentials | null;
+  outbox: Outbox;
+  life: AbortController;
+}
+
+const BLANK = { connection: "idle", resuming: false, transcript: EMPTY_TRANSCRIPT, notice: null } as const;
+
+export class ChatClient {
+  readonly store = new Store<ChatState>({ ...BLANK, outbox: [], agent: { status: "loading" } });
+  readonly #options: ChatOptions;
+  readonly #api: Api;
+  readonly #life = new AbortController();
+  #conversation = this.#blankConversation([]);
+
+  constructor(options: ChatOptions) {
+    this.#options = options;
+    this.#api = new Api(options.origin);
+    void this.#loadAgent();
+    const remembered = options.memory?.recall();
+    if (remembered) {
+      this.store.update({ resuming: true });
+      this.#join(remembered);
+    }
+  }
+
+  send(text: string): void {
+    this.dismissNotice();
+    this.#conversation.outbox.add(text);
+  }
+
+  /** Sends a refused message again, after any that are waiting. */
+  retry(clientId: string): void {
+    this.#conversation.outbox.retry(clientId);
+  }
+
+  /** Takes a refused message back. */
+  withdraw(clientId: string): void {
+    this.#conversation.outbox.remove(clientId);
+  }
+
+  async cancelTurn(): Promise<void> {
+    const { credentials, life } = this.#conversation;
+    if (!credentials) return;
+    const { problem } = await this.#api.cancelTurn(credentials);
+    if (problem && !life.signal.aborted) this.#cancelFailed(problem);
+  }
+
+  async cancelPlan(id: string): Promise<void> {
+    const { credentials, life } = this.#conversation;
+    if (!credentials) return;
+    const answer = await this.#api.cancelPlan(credentials, id);
+    if (life.signal.aborted) return;
+    if (answer.problem) this.#cancelFailed(answer.problem);
+    else this.#receive({ type: "plan", plan: answer.value });
+  }
+
+  newConversation(): void {
+    this.#startOver([]);
+  }
+
+  dismissNotice(): void {
+    this.store.update({ notice: null });
+  }
+
+  close(): void {
+    this.#life.abort();
+    this.#conversation.life.abort();
+  }
+
+  async #loadAgent(): Promise<void> {
+    const { signal } = this.#life;
+    for (let failures = 0; !signal.aborted; failures++) {
+      const answer = await this.#api.agent(this.#options.key, this.#options.agent);
+      if (!answer.problem) return this.store.update({ agent: { status: "ready", agent: answer.value } });
+      const { problem } = answer;
+      if (!isTransient(problem)) return this.store.update({ agent: { status: "refused", problem } });
+      this.store.update({ agent: { status: "unreachable" } });
+      await backOff(failures, signal);
+    }
+  }
+
+  #blankConversation(unsent: Outgoing[]): Conversation {
+    const life = new AbortController();
+    const courier = {
+      signal: life.signal,
+      deliver: (message: Outgoing) => this.#deliver(message),
+      onChange: (outbox: Outgoing[]) => this.store.update({ outbox }),
+    };
+    return { credentials: null, life, outbox: new Outbox(courier, unsent) };
+  }
+
+  async #deliver({ text, clientId }: Outgoing): Promise<Answer<Receipt>> {
+    const { key, agent, locale, memory } = this.#options;
+    const { signal } = this.#conversation.life;
+    let { credentials } = this.#conversation;
+    if (!credentials) {
+      const started = await this.#api.startConversation(key, { agent, locale });
+      if (started.problem) return started;
+      if (signal.aborted) return { problem: { status: 0 } };
+      credentials = started.value;
+      memory?.keep(credentials);
+      this.#join(credentials);
+    }
+    const answer = await this.#api.sendMessage(credentials, { text, client_id: clientId });
+    // Without a code the answer came from a proxy, which knows nothing about this conversation.
+    if (answer.problem?.code && [401, 404].includes(answer.problem.status) && !signal.aborted) this.#expire();
+    return answer;
+  }
+
+  #join(credentials: Credentials): void {
+    this.#conversation.credentials = credentials;
+    this.store.update({ connection: "connecting" });
+    void follow({
+      url: this.#api.socketUrl(credentials),
+      token: credentials.token,
+      signal: this.#conversation.life.signal,
+      after: () => lastSeq(this.store.get().transcript),
+      onFrame: (frame) => this.#receive(frame),
+      onDropped: () => this.store.update({ connection: "reconnecting" }),
+      onRefused: () => this.#expire(),
+    });
+  }
+
+  #receive(frame: ServerFrame): void {
+    // The waiting copy goes first, so that no subscriber ever sees a message twice.
+    const arrived =
+      frame.type === "snapshot" ? frame.messages : frame.type === "message" ? [frame.message] : [];
+    for (const { client_id } of arrived) if (client_id) this.#conversation.outbox.remove(client_id);
+
+    const { transcript, notice } = this.store.get();
+    this.store.update({ transcript: applyFrame(transcript, frame) });
+    if (frame.type === "error") this.store.update({ notice: { kind: "server", detail: frame.detail } });
+    if (frame.type === "snapshot") {
+      this.store.update({
+        connection: "live",
+        resuming: false,
+        notice: notice?.kind === "server" ? null : notice,
+      });
+    }
+  }
+
+  #cancelFailed({ status }: Problem): void {
+    // 409 means that the work had already ended, which is what the person asked for.
+    if (status !== 409) this.store.update({ notice: { kind: "stop_failed" } });
+  }
+
+  #expire(): void {
+    // These were written for the old conversation, so the person decides whether they suit a new one.
+    const delivery = { status: "refused", problem: { status: 401 } } as const;
+    const unsent = this.store.get().outbox.filter((message) => message.delivery.status !== "accepted");
+    this.#startOver(unsent.map((message) => ({ ...message, delivery })));
+    this.store.update({ notice: { kind: "expired" } });
+  }
+
+  #startOver(unsent: Outgoing[]): void {
+    this.#conversation.life.abort();
+    this.#options.memory?.keep(null);
+    this.#conversation = this.#blankConversation(unsent);
+    this.store.update({ ...BLANK, outbox: unsent });
+  }
+}

@@ -1,0 +1,8 @@
+// The client's public surface. Nothing in this folder depends on a UI framework.
+export { type Agent, type Problem, TEXT_LIMIT } from "./api";
+export { ChatClient, type ChatOptions } from "./client";
+export type * from "./generated";
+export { browserMemory, type Memory } from "./memory";
+export type { Delivery } from "./outbox";
+export type * from "./state";
+export { groupByTurn, type Turn } from "./turns";

@@ -1,0 +1,24 @@
+// Everything that a chat shows.
+import type { Agent, Problem } from "./api";
+import type { Outgoing } from "./outbox";
+import type { Transcript } from "./transcript";
+
+export type AgentState =
+  | { status: "loading" | "unreachable" }
+  | { status: "ready"; agent: Agent }
+  | { status: "refused"; problem: Problem };
+
+/** `idle` means that there is no conversation yet. */
+export type Connection = "idle" | "connecting" | "live" | "reconnecting";
+
+export type Notice = { kind: "expired" } | { kind: "stop_failed" } | { kind: "server"; detail: string };
+
+export interface ChatState {
+  agent: AgentState;
+  connection: Connection;
+  /** A remembered conversation has not been heard from yet. */
+  resuming: boolean;
+  transcript: Transcript;
+  outbox: Outgoing[];
+  notice: Notice | null;
+}

@@ -1,0 +1,47 @@
+// Groups a conversation by turn, since queued messages arrive ahead of the replies that they follow.
+import type { PlanView } from "./generated";
+import type { Delivery, Outgoing } from "./outbox";
+import type { Transcript } from "./transcript";
+
+export interface Turn {
+  /** The message's client id where it has one, so it stays the same once the server confirms it. */
+  key: string;
+  phase: "unsent" | "waiting" | "working" | "answered";
+  request: string | null;
+  delivery: Delivery | null;
+  plans: PlanView[];
+  streamed: string;
+  reply: string | null;
+}
+
+export function groupByTurn({ messages, plans, streams }: Transcript, outbox: Outgoing[]): Turn[] {
+  const numbered = new Map<number, Turn>();
+  const unsent: Turn[] = [];
+
+  function at(number: number): Turn {
+    const turn = numbered.get(number) ?? blank(`turn ${number}`);
+    numbered.set(number, turn);
+    return turn;
+  }
+
+  for (const { clientId, text, delivery } of outbox) {
+    const written = { key: clientId, request: text };
+    if (delivery.status === "accepted") Object.assign(at(delivery.turn), written);
+    else unsent.push({ ...blank(clientId), ...written, delivery, phase: "unsent" });
+  }
+  for (const { turn, role, text, client_id } of messages) {
+    if (role === "user") Object.assign(at(turn), { request: text }, client_id && { key: client_id });
+    else Object.assign(at(turn), { reply: text, phase: "answered" });
+  }
+  for (const plan of plans) at(plan.turn).plans.push(plan);
+  for (const [turn, { text }] of Object.entries(streams)) at(Number(turn)).streamed = text;
+
+  const turns = [...numbered].sort(([a], [b]) => a - b).map(([, turn]) => turn);
+  const current = turns.find(({ phase }) => phase === "waiting");
+  if (current) current.phase = "working";
+  return [...turns, ...unsent];
+}
+
+function blank(key: string): Turn {
+  return { key, phase: "waiting", request: null, delivery: null, plans: [], streamed: "", reply: null };
+}
