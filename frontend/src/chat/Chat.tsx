@@ -1,0 +1,100 @@
+// The whole chat, drawn from a client's store. It fills the element that it is put in.
+import { useCallback, useMemo, useRef, useState, useSyncExternalStore } from "react";
+import { type ChatClient, groupByTurn, type Turn } from "../client";
+import { Composer } from "./Composer";
+import { Header } from "./Header";
+import { NoticeBar } from "./NoticeBar";
+import { Opening } from "./Opening";
+import { Scroller, type ScrollerHandle } from "./Scroller";
+import { type Strings, StringsContext } from "./strings";
+import { TurnView } from "./TurnView";
+
+export function Chat({ client, strings }: { client: ChatClient; strings: Strings }) {
+  const state = useSyncExternalStore(client.store.subscribe, client.store.get);
+  const { agent, connection, resuming, transcript, outbox, notice } = state;
+  const turns = useMemo(() => groupByTurn(transcript, outbox), [transcript, outbox]);
+  const [text, setText] = useState("");
+  const field = useRef<HTMLTextAreaElement>(null);
+  const scroller = useRef<ScrollerHandle>(null);
+
+  // Most buttons vanish once pressed, which would drop the keyboard's focus to the top of the page.
+  // On a touch screen, though, focus would bring up a keyboard that hides the answer.
+  const refocus = useCallback(() => {
+    if (!matchMedia("(pointer: coarse)").matches) field.current?.focus();
+  }, []);
+
+  const cancelPlan = useCallback(
+    (plan: string) => {
+      void client.cancelPlan(plan);
+      refocus();
+    },
+    [client, refocus],
+  );
+
+  function send(message: string) {
+    client.send(message);
+    scroller.current?.follow();
+    refocus();
+  }
+
+  function sendText() {
+    send(text.trim());
+    setText("");
+  }
+
+  function edit({ key, request }: Turn) {
+    client.withdraw(key);
+    setText([request, text].filter(Boolean).join("\n\n"));
+    field.current?.focus();
+  }
+
+  function andRefocus(action: () => void) {
+    return () => {
+      action();
+      refocus();
+    };
+  }
+
+  const started = turns.length > 0 || connection !== "idle";
+  return (
+    <StringsContext value={strings}>
+      <div className="pl-chat" lang={strings.language}>
+        <Header
+          title={agent.status === "ready" ? agent.agent.title : strings.chat}
+          connection={connection}
+          onNew={started ? andRefocus(() => client.newConversation()) : undefined}
+        />
+        {turns.length === 0 ? (
+          <Opening state={agent} resuming={resuming} onStart={send} />
+        ) : (
+          <Scroller ref={scroller}>
+            <div className="pl-transcript" role="log" aria-label={strings.transcript}>
+              {turns.map((turn) => (
+                <TurnView
+                  key={turn.key}
+                  turn={turn}
+                  onRetry={andRefocus(() => client.retry(turn.key))}
+                  onEdit={() => edit(turn)}
+                  onCancelPlan={cancelPlan}
+                />
+              ))}
+            </div>
+          </Scroller>
+        )}
+        <div className="pl-footer">
+          {notice && <NoticeBar notice={notice} onDismiss={andRefocus(() => client.dismissNotice())} />}
+          {(agent.status !== "refused" || started || text) && (
+            <Composer
+              field={field}
+              text={text}
+              working={turns.some(({ phase }) => phase === "working")}
+              onChange={setText}
+              onSend={sendText}
+              onStop={andRefocus(() => client.cancelTurn())}
+            />
+          )}
+        </div>
+      </div>
+    </StringsContext>
+  );
+}

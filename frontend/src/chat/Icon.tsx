@@ -1,0 +1,26 @@
+// The chat's icons. They are decoration: whatever uses one also says it in words.
+const RING = "M10 3a7 7 0 1 0 0 14a7 7 0 0 0 0-14";
+
+const PATHS = {
+  pending: RING,
+  running: "M10 3a7 7 0 1 1-7 7",
+  done: `${RING}M7 10.2l2.1 2.1 3.9-4.4`,
+  failed: `${RING}M7.8 7.8l4.4 4.4m0-4.4l-4.4 4.4`,
+  skipped: `${RING}M7 10h6`,
+  alert: `${RING}M10 6.6v3.9m0 2.8v.1`,
+  clock: `${RING}M10 6.5V10l2.3 1.5`,
+  up: "M10 16V4m-5 5l5-5 5 5",
+  down: "M10 4v12m-5-5l5 5 5-5",
+  stop: "M6 6h8v8H6z",
+  plus: "M10 4v12M4 10h12",
+  close: "M5.5 5.5l9 9m0-9l-9 9",
+  loom: "M7 3v7m0 6v1m6-14v1m0 6v7M3 7h1m6 0h7M3 13h7m6 0h1",
+};
+
+export function Icon({ name }: { name: keyof typeof PATHS }) {
+  return (
+    <svg className="pl-icon" data-icon={name} viewBox="0 0 20 20" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
