@@ -50,7 +50,7 @@ POSTGRES = Program(
 REDIS = Program(
     names=("valkey-server", "redis-server"), conda_spec="valkey-server", versions=r"v=([6-9]|\d\d)\."
 )
-# Schemas and imports through the API arrived in the 0.5 releases.
+# Schemas, and deriving a model through the API, arrived during the 0.5 releases.
 OLLAMA = Program(names=("ollama",), conda_spec="ollama * cpu*", versions=r"is (0\.([6-9]|\d\d)|[1-9]\d*)\.")
 # What Vite runs on: 20.19 or later in the 20 line, or anything from 22.12.
 NODE = Program(

@@ -1,0 +1,174 @@
+"""`planloom demo`, run as a user runs it, against a scripted model."""
+
+import json
+import os
+import re
+import signal
+import socket
+import sqlite3
+import subprocess
+import sys
+import urllib.request
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+
+from planloom.demo.daemons import is_listening
+from tests.support.model_server import ModelServer
+from tests.support.services import free_port
+
+CHAT_ADDRESS = re.compile(r"(http://\S+)/chat/#key=(\S+)&agent=(\S+)")
+STOP_SIGNALS = pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=repr)
+
+
+class Demo(subprocess.Popen):
+    def read_until(self, words):
+        seen = ""
+        while words not in seen:
+            line = self.stdout.readline()
+            assert line, f"The demo ended early:\n{seen}"
+            seen += line
+        return seen
+
+    def ready(self):
+        return self.read_until("Ctrl-C")
+
+    def stop(self, number=signal.SIGINT):
+        self.send_signal(number)
+        assert "Traceback" not in self.communicate(timeout=30)[0]
+        assert self.returncode == 0
+        with pytest.raises(ProcessLookupError):
+            os.killpg(self.pid, 0)
+
+    def refusal(self):
+        output = self.communicate(timeout=60)[0]
+        assert self.returncode == 1
+        assert "Traceback" not in output
+        return output
+
+
+@pytest.fixture
+def demo(tmp_path):
+    with ExitStack() as stack:
+
+        def start(*flags, **variables):
+            process = Demo(
+                [Path(sys.executable).with_name("planloom"), "demo", *map(str, flags)],
+                # Offline, so that a broken check cannot set off a download of gigabytes.
+                env={**os.environ, "PLANLOOM_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", **variables},
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                start_new_session=True,
+            )
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+@pytest.fixture
+def flags():
+    with ModelServer(lambda call: "Hello.") as model:
+        yield "--base-url", model.url, "--model", "scripted", "--port", free_port()
+
+
+def fetch(url, key=None, body=None):
+    headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"} if key else {}
+    request = urllib.request.Request(url, body and json.dumps(body).encode(), headers)
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=20) as response:
+        return response.status, response.headers.get_content_type()
+
+
+def in_database(home, statement):
+    with closing(sqlite3.connect(home / "planloom.sqlite3")) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def test_every_printed_address_and_key_works(demo, flags):
+    output = demo(*flags).ready()
+    addresses = CHAT_ADDRESS.findall(output)
+    assert addresses
+    for origin, key, agent in addresses:
+        assert fetch(f"{origin}/chat/") == (200, "text/html")
+        assert fetch(f"{origin}/api/v1/conversations", key, {"agent": agent})[0] == 201
+    origin, _, agent = addresses[0]
+    developer_key = re.search(r"Developer key\s+(\S+)", output)[1]
+    assert fetch(f"{origin}/api/v1/conversations", developer_key, {"agent": agent, "user": "ada"})[0] == 201
+
+
+def test_a_second_start_prints_the_same_addresses_and_adds_no_keys(demo, flags, tmp_path):
+    first = demo(*flags)
+    addresses = CHAT_ADDRESS.findall(first.ready())
+    first.stop()
+    keys = in_database(tmp_path, "SELECT digest FROM tenants_apikey")
+    assert CHAT_ADDRESS.findall(demo(*flags).ready()) == addresses
+    assert in_database(tmp_path, "SELECT digest FROM tenants_apikey") == keys
+    assert (tmp_path / "demo-keys.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_key_that_was_deleted_is_replaced(demo, flags, tmp_path):
+    first = demo(*flags)
+    first.ready()
+    first.stop()
+    in_database(tmp_path, "DELETE FROM tenants_apikey")
+    origin, key, agent = CHAT_ADDRESS.findall(demo(*flags).ready())[0]
+    assert fetch(f"{origin}/api/v1/conversations", key, {"agent": agent})[0] == 201
+
+
+@STOP_SIGNALS
+def test_a_signal_stops_a_serving_demo(demo, flags, number):
+    running = demo(*flags)
+    running.ready()
+    running.stop(number)
+    assert not is_listening(flags[-1])
+
+
+@STOP_SIGNALS
+def test_a_signal_stops_a_demo_that_is_still_starting(demo, number):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/v1"
+        starting = demo("--base-url", url, "--model", "slow", "--port", 0)
+        with silent.accept()[0]:
+            starting.stop(number)
+
+
+def test_a_second_demo_in_the_same_home_is_refused(demo, flags):
+    demo(*flags).ready()
+    assert "already running" in demo(*flags, "--port", 0).refusal()
+
+
+def test_a_busy_port_is_reported_before_any_download(demo, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        port = busy.getsockname()[1]
+        assert f"port {port} is in use" in demo("--port", port).refusal()
+    assert not (tmp_path / "models").exists()
+
+
+def test_an_address_where_nothing_answers_is_named(demo):
+    url = f"http://127.0.0.1:{free_port()}/v1"
+    assert (
+        f"no model server answers at {url}" in demo("--base-url", url, "--model", "m", "--port", 0).refusal()
+    )
+
+
+@pytest.mark.parametrize(
+    ("wrong", "advice"),
+    [
+        (("--model", "m"), "both --base-url and --model"),
+        (("--api", "azure"), "both --base-url and --model"),
+        (("--base-url", "no-scheme", "--model", "m", "--port", 0), "base_url"),
+        (("--port", 70000), "Check --host and --port"),
+        (("--port", 0), "could not download"),
+    ],
+)
+def test_a_start_that_cannot_work_says_what_to_do(demo, wrong, advice):
+    assert advice in demo(*wrong).refusal()
+
+
+def test_production_mode_is_refused(demo):
+    unused = f"127.0.0.1:{free_port()}"
+    refused = demo(DATABASE_URL=f"postgres://{unused}/planloom", REDIS_URL=f"redis://{unused}")
+    assert "Unset DATABASE_URL and REDIS_URL" in refused.refusal()
