@@ -20,4 +20,7 @@ def main() -> None:
         import planloom.settings  # noqa: F401
     except ImproperlyConfigured as error:
         sys.exit(f"planloom: {error}")
-    execute_from_command_line(["planloom", *sys.argv[1:]])
+    try:
+        execute_from_command_line(["planloom", *sys.argv[1:]])
+    except KeyboardInterrupt:
+        sys.exit(130)

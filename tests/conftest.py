@@ -2,13 +2,17 @@
 
 import os
 import tempfile
+import threading
 import uuid
 from contextlib import ExitStack
 
 import django
 import pytest
 from django.core.management import call_command
+from django.db.backends.signals import connection_created
 from hypothesis import settings
+
+pytest_plugins = ["tests.support.fixtures"]
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -51,6 +55,21 @@ def pytest_collection_modifyitems(config, items):
         return only_production or item.get_closest_marker("both_modes")
 
     items[:] = filter(belongs, items)
+
+
+@pytest.fixture(autouse=True)
+def _give_connections_back():
+    """Each async test gets a connection of its own from the pool, and Django never learns that it ended."""
+    opened = []
+
+    def note(connection, **details):
+        if threading.current_thread() is threading.main_thread():
+            opened.append(connection)
+
+    connection_created.connect(note)
+    yield
+    for connection in opened:
+        connection.close()
 
 
 @pytest.fixture

@@ -1,0 +1,37 @@
+"""A real Chromium, which fails a test on any script error."""
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.browser import chromium_path
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium_path())
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert errors == []
+
+
+@pytest.fixture
+def open_chat(page, deployment):
+    def open_chat(agent, tenant="acme"):
+        page.goto(f"{deployment.urls[0]}/chat/#key={deployment.api(tenant, 'client').secret}&agent={agent}")
+
+        def say(text):
+            page.get_by_role("textbox", name="Message").fill(text)
+            page.keyboard.press("Enter")
+
+        return say
+
+    return open_chat

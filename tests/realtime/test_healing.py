@@ -1,0 +1,122 @@
+"""Readers get the truth from the log, however much of the news is lost."""
+
+import asyncio
+import json
+import random
+from contextlib import asynccontextmanager
+from itertools import groupby
+from uuid import uuid4
+
+import pytest
+from channels.layers import InMemoryChannelLayer
+
+from execution.conversations.commands import StartPlan
+from execution.conversations.machine import CONVERSATION
+from execution.conversations.reading import transcript
+from execution.core.orders import Order
+from execution.core.vocabulary import Claim
+from execution.models import Stream
+from execution.news import Delta
+from execution.plans.commands import AcceptDraft, FinishStep
+from execution.plans.machine import PLAN
+from execution.runtime import open_runtime
+from planning.graph.validator import validate
+from realtime import hub as hubs
+from realtime.outbox import MAX_WAITING_BYTES, Frame, Outbox, TooSlow
+from tenants.scope import current_tenant
+from tests.support.runtime import converse, post
+from tests.support.scenario import team
+from tests.support.team import draft, step
+
+pytestmark = pytest.mark.both_modes
+
+
+class LossyLayer(InMemoryChannelLayer):
+    def __init__(self, seed, **options):
+        super().__init__(**options)
+        self.random, self.loss = random.Random(seed), 0
+
+    async def group_send(self, group, message):
+        if self.random.random() >= self.loss:
+            await super().group_send(group, message)
+
+
+@asynccontextmanager
+async def reader(layer):
+    async with open_runtime(layer) as runtime, hubs.open_hub(layer) as hub:
+        chat, outbox = await converse(runtime.journal), Outbox()
+        async with hub.follow(current_tenant(), chat, outbox) as feed:
+            feed.start_from(Stream.objects.get(id=chat))
+            yield runtime, chat, outbox
+
+
+@pytest.fixture(autouse=True)
+def _quick_checks(monkeypatch, tenant):
+    monkeypatch.setattr(hubs, "CHECK_SECONDS", 0.05)
+
+
+async def run_a_drafted_plan(journal, chat, plan):
+    graph = validate(draft(step("a"), step("b", "a")), team())
+    await journal.submit(
+        Order(CONVERSATION, chat, [StartPlan(plan=plan, agent=team(), request="Go", graph=None)])
+    )
+    await journal.submit(Order(PLAN, plan, [Claim("w")]))
+    for command in (AcceptDraft(graph), FinishStep("a", "x"), FinishStep("b", "y")):
+        await journal.submit(Order(PLAN, plan, [command], lease=1))
+
+
+@pytest.mark.parametrize(("loss", "seed"), [(1 / 3, 1), (1 / 3, 2), (1 / 3, 3), (1, 0), (0, 0)])
+@pytest.mark.parametrize("slow", [False, True])
+async def test_each_message_arrives_once_in_order_and_no_stage_is_skipped(loss, seed, slow):
+    layer, frames = LossyLayer(seed), []
+
+    async def read(outbox):
+        while sum(frame["type"] == "message" for frame in frames) < 10:
+            frames.append(json.loads(await outbox.take()))
+            await asyncio.sleep(0.02 * slow)
+
+    async with reader(layer) as (runtime, chat, outbox):
+        reading = asyncio.create_task(read(outbox))
+        for round in range(5):
+            layer.loss = 1 if loss and round == 4 else loss
+            await post(runtime.journal, chat, f"Message {round}")
+            await run_a_drafted_plan(runtime.journal, chat, str(uuid4()))
+        await asyncio.wait_for(reading, 20)
+
+    truth = transcript(Stream.objects.get(id=chat))
+    assert [frame["message"] for frame in frames if frame["type"] == "message"] == truth["messages"]
+    for final in truth["plans"]:
+        views = [frame["plan"] for frame in frames if frame.get("plan", {}).get("id") == final["id"]]
+        assert [stage for stage, _ in groupby(view["stage"] for view in views)] == [
+            "drafting",
+            "running",
+            "complete",
+        ]
+        assert [view["version"] for view in views] == sorted({view["version"] for view in views})
+        assert views[-1] == final
+
+
+async def test_a_reader_outlives_the_expiry_of_its_group():
+    async with reader(LossyLayer(0, group_expiry=1)) as (runtime, chat, outbox):
+        await asyncio.sleep(3)
+        # A delta is not in the log, so only a living subscription can deliver it.
+        runtime.publisher.delta(chat, Delta(1, 0, "Still here"))
+        assert "Still here" in await asyncio.wait_for(outbox.take(), 5)
+
+
+async def test_text_stops_at_a_lost_piece_and_after_its_reply():
+    outbox = Outbox()
+    for index in (0, 1, 3, 4):
+        outbox.put(Frame(f"piece {index}", index, "delta", turn=1))
+    outbox.put(Frame("reply", 1, "message", turn=1))
+    outbox.put(Frame("late", 0, "delta", turn=1))
+    outbox.put(Frame("next", 0, "delta", turn=2))
+    assert [await outbox.take() for _ in range(4)] == ["piece 0", "piece 1", "reply", "next"]
+
+
+async def test_a_reader_that_falls_too_far_behind_is_dropped():
+    outbox = Outbox()
+    for seq in range(1, 5):
+        outbox.put(Frame("x" * (MAX_WAITING_BYTES // 2), seq, "message"))
+    with pytest.raises(TooSlow):
+        await outbox.take()

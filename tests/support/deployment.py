@@ -1,0 +1,87 @@
+"""A whole Planloom as users run it: its commands as processes, in either mode."""
+
+import json
+import os
+import subprocess
+import sys
+import uuid
+from itertools import count
+from pathlib import Path
+
+from tests.support.api import Api, until
+from tests.support.services import free_port
+
+PLANLOOM = Path(sys.executable).with_name("planloom")
+LEASE_SECONDS = 2
+_redis_databases = count(1)
+
+
+class Deployment:
+    def __init__(self, folder, postgres=None, redis=None):
+        self.folder = folder
+        self.production = postgres is not None
+        self.env = {**os.environ, "PLANLOOM_HOME": str(folder), "PLANLOOM_LEASE_SECONDS": str(LEASE_SECONDS)}
+        del self.env["DJANGO_ALLOW_ASYNC_UNSAFE"]
+        if self.production:
+            self.env["DATABASE_URL"] = postgres.new_database()
+            self.env["REDIS_URL"] = f"{redis.url[:-1]}{next(_redis_databases) % 15 + 1}"
+        self.ports = [free_port() for _ in range(2 if self.production else 1)]
+        self.webs, self.workers, self._started = [], [], []
+
+    def __enter__(self):
+        self.run("migrate")
+        return self
+
+    def __exit__(self, *exception):
+        for process in self._started:
+            process.kill()
+            process.wait()
+
+    def start(self):
+        self.webs = [self._spawn("serve", "--port", str(port)) for port in self.ports]
+        if self.production:
+            self.start_worker()
+        for url in self.urls:
+            until(Api(url).is_healthy, seconds=60, explain=self.log)
+        return self
+
+    def start_worker(self):
+        self.workers.append(self._spawn("worker"))
+        return self.workers[-1]
+
+    @property
+    def urls(self):
+        return [f"http://127.0.0.1:{port}" for port in self.ports]
+
+    @property
+    def engine(self):
+        """The process that drives streams."""
+        return self.workers[-1] if self.production else self.webs[0]
+
+    def restart_engine(self):
+        return self.start_worker() if self.production else self.start()
+
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def run(self, *arguments, check=True):
+        done = subprocess.run([PLANLOOM, *arguments], env=self.env, capture_output=True, text=True)
+        assert not (check and done.returncode), done.stdout + done.stderr
+        return done
+
+    def apply(self, bundle):
+        path = self.folder / f"{uuid.uuid4()}.json"
+        path.write_text(json.dumps(bundle))
+        self.run("apply", path)
+
+    def api(self, tenant, role="developer"):
+        return Api(
+            self.urls[0], self.run("key", tenant, "--role", role).stdout.strip(), sockets=self.urls[-1]
+        )
+
+    def _spawn(self, *arguments):
+        with (self.folder / "log").open("a") as log:
+            self._started.append(
+                subprocess.Popen([PLANLOOM, *arguments], env=self.env, stdout=log, stderr=log)
+            )
+        return self._started[-1]

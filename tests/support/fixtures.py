@@ -1,0 +1,67 @@
+"""The fixtures of end-to-end tests."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from tests.support.deployment import Deployment
+from tests.support.model_server import ModelServer
+from tests.support.services import free_port
+from tests.support.team import MemberService, bundle, script
+
+
+@pytest.fixture(scope="session")
+def _model():
+    with ModelServer(script()) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def _service():
+    with MemberService() as service:
+        yield service
+
+
+@pytest.fixture
+def model(_model):
+    _model.calls.clear()
+    _model.script = script()
+    return _model
+
+
+@pytest.fixture
+def service(_service):
+    _service.reset()
+    yield _service
+    _service.gate.set()
+
+
+@pytest.fixture(scope="session")
+def deploy(pytestconfig, tmp_path_factory, _model, _service):
+    """Whatever a test did to a deployment, its log must verify afterwards and hold no traceback."""
+
+    @contextmanager
+    def deployed(postgres=pytestconfig.postgres, redis=pytestconfig.redis, *, quiet=True):
+        with Deployment(tmp_path_factory.mktemp("home"), postgres, redis) as deployment:
+            deployment.apply(bundle(_model.url, _service.url, f"http://127.0.0.1:{free_port()}/v1"))
+            yield deployment.start()
+            deployment.run("verify")
+            assert not (quiet and "Traceback" in deployment.log()), deployment.log()
+
+    return deployed
+
+
+@pytest.fixture(scope="session")
+def deployment(deploy):
+    with deploy() as shared:
+        yield shared
+
+
+@pytest.fixture(scope="session")
+def api(deployment):
+    return deployment.api("acme")
+
+
+@pytest.fixture
+def chat(api):
+    return api.chat()

@@ -1,0 +1,125 @@
+"""A team for end-to-end tests: a scripted model, an HTTP member, and the bundle that names them."""
+
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+def step(id, *needs, member="service", do=""):
+    return {"id": id, "title": f"Do {id}", "member": member, "instructions": do, "needs": needs}
+
+
+def draft(*steps):
+    return {"title": "A drafted plan", "steps": list(steps)}
+
+
+def purpose(call):
+    if call.schema:
+        return "route" if "route" in call.schema["properties"] else "draft"
+    return "compose" if call.system.startswith("Sum up.") else call.body["model"]
+
+
+def script(route="plan", member="writer", **answers):
+    """Answers by purpose: `draft`, `compose`, `quick` or `chat`. A list is used up in order."""
+    answers = {"route": {"route": route, "member": member} if isinstance(route, str) else route, **answers}
+
+    def answer(call):
+        given = answers[purpose(call)]
+        given = given.pop(0) if isinstance(given, list) else given
+        return given(call) if callable(given) else given
+
+    return answer
+
+
+class Visit(NamedTuple):
+    body: dict
+    key: str
+    at: float
+
+
+class _Member(BaseHTTPRequestHandler):
+    """Does as the step's instructions say."""
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        key, visits = self.headers["Idempotency-Key"], self.server.visits
+        first = all(visit.key != key for visit in visits)
+        visits.append(Visit(body, key, time.monotonic()))
+        status, answer = 200, {"output": f"{body['step']} done"}
+        match body["instructions"].split(" ", 1):
+            case ["sleep", seconds]:
+                time.sleep(float(seconds))
+            case ["hold"] if first:
+                self.server.gate.wait(60)
+            case ["fail"]:
+                status = 500
+            case ["stumble"] if first:
+                status = 503
+            case ["answer", text]:
+                answer = json.loads(text)
+        content = json.dumps(answer).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *arguments):
+        pass
+
+
+class MemberService(ThreadingHTTPServer):
+    request_queue_size = 128
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Member)
+        self.url = f"http://127.0.0.1:{self.server_port}/"
+        self.reset()
+        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
+
+    def reset(self):
+        self.visits, self.gate = [], threading.Event()
+
+    def steps(self):
+        return [visit.body["step"] for visit in self.visits]
+
+    def handle_error(self, *arguments):
+        """A killed engine leaves its calls unanswerable, as the test meant it to."""
+
+    def __exit__(self, *exception):
+        self.gate.set()
+        self.shutdown()
+        super().__exit__(*exception)
+
+
+def bundle(model_url, service_url, closed_url):
+    def endpoint(name, url=model_url, region="eu"):
+        return {"name": name, "api": "openai", "base_url": url, "model": name, "region": region}
+
+    members = [
+        {"name": "writer", "skills": ["Writes summaries"], "instructions": "Be brief."},
+        {"name": "service", "skills": ["Looks things up"], "url": service_url, "idempotent": True},
+        {"name": "order", "skills": ["Places an order"], "url": service_url},
+    ]
+    variants = {
+        "team": {},
+        "composer": {"composition_prompt": "Sum up."},
+        "narrow": {"max_parallel": 2, "step_timeout": 1},
+    }
+    agents = [
+        {"slug": slug, "kind": "team", "members": members, "settings": each}
+        for slug, each in variants.items()
+    ]
+    agents.append({"slug": "empty", "kind": "team"})
+    roles = {role: role for role in ("chat", "quick", "planning")}
+    common = {"agents": agents, "private_hosts": ["127.0.0.1"], "models": roles}
+    return {
+        "endpoints": [*map(endpoint, [*roles, "fallback"]), endpoint("down", closed_url, "ch")],
+        "tenants": [
+            {**common, "slug": "acme"},
+            {**common, "slug": "backed", "models": {**roles, "planning_fallback": "fallback"}},
+            {**common, "slug": "pinned", "regions": ["ch"], "models": dict.fromkeys(roles, "down")},
+            {**common, "slug": "walled", "private_hosts": []},
+        ],
+    }

@@ -1,0 +1,116 @@
+"""Who may make which call, and how bad input is refused."""
+
+import re
+import uuid
+from dataclasses import replace
+
+import pytest
+
+from tests.support.team import draft, script, step
+
+pytestmark = pytest.mark.both_modes
+
+ROLES = ("admin", "developer", "server", "client", "token", "other token", "other tenant")
+ROUTES = {
+    "GET /agents/{slug}": (200, 200, 200, 200, 200, 200, 200),
+    "GET /conversations": (200, 200, 200, 403, 403, 403, 200),
+    "POST /conversations": (201, 201, 201, 201, 403, 403, 201),
+    "GET /conversations/{id}": (200, 200, 200, 404, 200, 404, 404),
+    "POST /conversations/{id}/token": (200, 200, 200, 404, 403, 404, 404),
+    "POST /conversations/{id}/messages": (202, 202, 202, 404, 202, 404, 404),
+    "POST /conversations/{id}/cancel": (200, 200, 200, 404, 200, 404, 404),
+    "POST /conversations/{id}/plans": (201, 201, 403, 404, 403, 404, 404),
+    "GET /conversations/{id}/events": (200, 200, 403, 404, 403, 404, 404),
+    "GET /plans/{id}": (200, 200, 200, 404, 200, 404, 404),
+    "GET /plans/{id}/events": (200, 200, 403, 404, 403, 404, 404),
+    "POST /plans/{id}/cancel": (409, 409, 409, 404, 409, 404, 404),
+    "POST /plans/{id}/resume": (409, 409, 409, 404, 409, 404, 404),
+    "POST /plans/{id}/verdict": (409, 409, 409, 404, 409, 404, 404),
+}
+BODIES = {"conversations": {"agent": "team"}, "messages": {"text": "Hi"}, "plans": draft(step("a"))}
+
+
+@pytest.fixture(scope="module")
+def keys(deployment):
+    keys = {role: deployment.api("acme", role) for role in ROLES[:4]}
+    return {**keys, "other tenant": deployment.api("backed", "admin")}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_each_role_gets_its_status(keys, chat, model, service, route):
+    model.script = script("small_talk", quick="Hello")
+    plan = chat.submit(step("a"))
+    chat.replies()
+    callers = {**keys, "token": chat.user, "other token": chat.staff.chat().user}
+    method, path = route.split()
+    body = BODIES.get(path.rpartition("/")[2]) if method == "POST" else None
+    path = path.format(slug="team", id=plan["id"] if path.startswith("/plans") else chat.id) + "?user=u"
+    statuses = tuple(callers[role].call(method, path, body).status for role in ROLES)
+    assert statuses == ROUTES[route]
+    for secret in ("", "pl_admin_wrong", chat.user.secret[:-3]):
+        assert replace(chat.user, secret=secret).call(method, path, body).status == 401
+    chat.replies(1 + statuses.count(202) + statuses.count(201) * path.count("/plans"))
+
+
+def test_the_table_covers_every_call_in_the_schema(api):
+    schema = api.expect(200, "GET", "/openapi.json")
+    calls = {
+        f"{method.upper()} {path[7:]}" for path, methods in schema["paths"].items() for method in methods
+    }
+    assert calls == set(ROUTES)
+    assert set(re.findall(r"#/components/schemas/(\w+)", str(schema))) <= set(schema["components"]["schemas"])
+
+
+def test_someone_elses_looks_the_same_as_nobodys(keys, chat):
+    foreign, absent = (
+        keys["other tenant"].call("GET", f"/conversations/{id}") for id in (chat.id, uuid.uuid4())
+    )
+    assert foreign.body == absent.body
+    assert foreign.headers["Content-Type"] == "application/problem+json"
+
+
+@pytest.mark.parametrize("claim", [{"user": "ann"}, {"context": {"vip": True}}, {"project": "p"}])
+def test_a_client_key_starts_only_anonymous_conversations(keys, claim):
+    keys["client"].expect(403, "POST", "/conversations", {"agent": "team", **claim})
+
+
+def test_a_returning_user_finds_their_conversations_in_their_own_tenant_only(keys):
+    user = uuid.uuid4().hex
+    first, second = (keys["server"].chat(user=user) for _ in range(2))
+    found = keys["server"].expect(200, "GET", f"/conversations?user={user}")["results"]
+    assert [each["id"] for each in found] == [second.id, first.id]
+    assert keys["other tenant"].expect(200, "GET", f"/conversations?user={user}")["results"] == []
+    token = keys["server"].expect(200, "POST", f"/conversations/{first.id}/token")["token"]
+    replace(first.user, secret=token).expect(200, "GET", f"/conversations/{first.id}")
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({"text": "a\x00b"}, 422, "U+0000"),
+        ({"text": "a\ud800"}, 422, "not text"),
+        ({"text": "ok", "client_id": "\x00"}, 422, "client_id"),
+        ({"text": "ok", "\ud800": 1}, 422, "surrogate"),
+        ({"text": " \n"}, 422, "empty"),
+        ({"txt": "typo"}, 422, "txt: This key is not known"),
+        ([], 422, "object"),
+        ({"text": "x" * 16_001}, 413, "16,000"),
+        ({"text": "x" * 1_000_001}, 413, "1,000,000"),
+        (b'{"text": ', 400, "not valid JSON"),
+        (b"\xff\xfe\xfd", 400, "not valid JSON"),
+        (b"[" * 100_000, 400, "nested too deeply"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_bad_message_is_refused_with_its_cause_and_stores_nothing(chat, body, status, cause):
+    assert cause in chat.user.expect(status, "POST", f"/conversations/{chat.id}/messages", body)["detail"]
+    assert chat.state()["messages"] == []
+
+
+def test_a_chunked_body_is_read(api):
+    assert api.call("POST", "/conversations", iter([b'{"agent": ', b'"team"}'])).status == 201
+
+
+def test_unknown_addresses_and_methods_are_problems_too(api):
+    assert api.expect(404, "GET", "/plans/not-an-id")["code"] == "not_found"
+    assert api.expect(405, "DELETE", "/conversations")["code"] == "method_not_allowed"
