@@ -21,6 +21,8 @@ from execution.plans.events import StageChanged
 logger = logging.getLogger(__name__)
 
 SEND_SECONDS = 2
+# News after a quiet moment leaves at once. A burst is gathered for this long, and costs one send.
+PAUSE_SECONDS = 0.01
 
 
 class Item(NamedTuple):
@@ -66,6 +68,17 @@ def message_item(event: MessageReceived | Replied) -> Item:
     )
 
 
+def _merged(first: Update | Delta, second: Update | Delta) -> Update | None:
+    """A view makes the one before it needless, unless it enters another stage."""
+    if isinstance(first, Delta) or isinstance(second, Delta):
+        return None
+    if (first.stream, first.version) != (second.stream, second.after) or not (first.items and second.items):
+        return None
+    superseded = first.items[-1].stage is not None and first.items[-1].stage == second.items[0].stage
+    kept = first.items[:-1] if superseded else first.items
+    return Update(first.stream, first.after, second.version, [*kept, *second.items])
+
+
 class Publisher:
     def __init__(self, layer: BaseChannelLayer) -> None:
         self._layer = layer
@@ -90,13 +103,18 @@ class Publisher:
         self._add(conversation, delta)
 
     def _add(self, conversation: str, news: Update | Delta) -> None:
-        self._unsent.setdefault(conversation, []).append(news)
+        unsent = self._unsent.setdefault(conversation, [])
+        if unsent and (merged := _merged(unsent[-1], news)):
+            unsent[-1] = merged
+        else:
+            unsent.append(news)
         self._arrived.set()
 
     async def run(self) -> None:
         while True:
             await self._arrived.wait()
             await self.flush()
+            await asyncio.sleep(PAUSE_SECONDS)
 
     async def flush(self) -> None:
         self._arrived.clear()

@@ -1,6 +1,7 @@
 """Assembles what one process needs in order to write to the log and, if it is to, drive streams."""
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -61,6 +62,12 @@ async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
         await asyncio.wait([task])
 
 
+async def warm_up(gateway: Gateway) -> None:
+    await gateway.warm()
+    # The providers' libraries are millions of lasting objects. Walking them stalls the loop for 0.3 s.
+    gc.freeze()
+
+
 @asynccontextmanager
 async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
     committer, publisher = Committer(new_writer()), Publisher(layer)
@@ -88,6 +95,6 @@ async def open_engine(
             stack.push_async_callback(part.close)
         await engine.start()
         await stack.enter_async_context(in_background(engine.run()))
-        await stack.enter_async_context(in_background(tools.gateway.warm()))
+        await stack.enter_async_context(in_background(warm_up(tools.gateway)))
         stack.push_async_callback(engine.hand_over, HANDOVER_SECONDS)
         yield engine

@@ -23,6 +23,10 @@ from planloom.demo.weights import download
 DEMO_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CONTEXT_TOKENS = 8192
 IMPORTED_NAME = "imported"
+QWEN2_WORDS = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+"
+    r"|\s+(?!\S)|\s+"
+)
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,7 @@ def _convert(ollama: Path, source: Path, store: Path) -> None:
     shutil.rmtree(unfinished, ignore_errors=True)
     unfinished.mkdir()
     shutil.copyfile(Path(__file__).with_name("Modelfile"), source / "Modelfile")
+    _name_word_splitting(source / "tokenizer.json")
     try:
         with _server(ollama, unfinished) as host:
             creation = subprocess.run(
@@ -107,6 +112,14 @@ def _convert(ollama: Path, source: Path, store: Path) -> None:
         unfinished.rename(store)
     finally:
         shutil.rmtree(unfinished, ignore_errors=True)
+
+
+def _name_word_splitting(path: Path) -> None:
+    """Ollama does not know SmolLM's way of splitting words, and its default cuts punctuation into tokens
+    that the model never saw, which garbles JSON. Qwen2's, which it knows, splits nearly as SmolLM's does."""
+    tokenizer = json.loads(path.read_bytes())
+    tokenizer["pre_tokenizer"] = {"pretokenizers": [{"type": "Split", "pattern": {"Regex": QWEN2_WORDS}}]}
+    path.write_text(json.dumps(tokenizer))
 
 
 def _load(host: str, name: str) -> None:

@@ -1,8 +1,9 @@
-"""Builds a prompt from a template, which sets `system` and `user`."""
+"""Builds a prompt from a template, which sets `system`, `user` and optionally `examples`."""
 
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from planning.agents.spec import AgentSpec
@@ -39,9 +40,14 @@ def render(
     **values: object,
 ) -> Prompt:
     parts: Any = _templates.get_template(f"{template}.jinja").make_module({**vars(situation), **values})
+    examples = [
+        line
+        for question, answer in getattr(parts, "examples", ())
+        for line in (Line("user", question.strip()), Line("assistant", orjson.dumps(answer).decode()))
+    ]
     return Prompt(
         system=parts.system.strip(),
-        lines=(*earlier, Line("user", parts.user.strip())),
+        lines=(*examples, *earlier, Line("user", parts.user.strip())),
         max_tokens=max_tokens,
         temperature=temperature,
         schema=schema,

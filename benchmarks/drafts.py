@@ -1,0 +1,51 @@
+"""What the validator makes of plans that a real model wrote as `nodes` and `links` (GNN4TaskPlan's format)."""
+
+import json
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from planning.agents.spec import AgentSpec
+from planning.graph.validator import validate
+from tenants.problems import Invalid
+
+
+def as_plan(case: dict[str, Any]) -> dict[str, object]:
+    """The format names a step by its member, so that name is its id. Nothing is repaired."""
+    links = [link if isinstance(link, dict) else {} for link in case["links"]]
+    tasks = [node.get("task") if isinstance(node, dict) else node for node in case["nodes"]]
+    steps: list[dict[str, Any]] = [
+        {
+            "id": task,
+            "title": task,
+            "member": task,
+            "needs": [link.get("source") for link in links if link.get("target") == task],
+        }
+        for task in tasks
+    ]
+    # A link into a step that does not exist has no `needs` to stand in, so the last step carries it.
+    if steps and (dangling := [link.get("target") for link in links if link.get("target") not in tasks]):
+        steps[-1]["needs"] += dangling
+    return {"title": "A draft", "steps": steps}
+
+
+def report(folder: Path) -> None:
+    cases = [json.loads(line) for line in (folder / "drafts.jsonl").read_bytes().splitlines()]
+    teams = {
+        name: AgentSpec(slug="team", kind="team", members=json.loads((folder / name).read_bytes()))
+        for name in {case["team"] for case in cases}
+    }
+    plans = [(as_plan(case), teams[case["team"]]) for case in cases]
+    found: Counter[str] = Counter()
+    started = time.perf_counter()
+    for plan, team in plans:
+        try:
+            validate(plan, team)
+            found["valid"] += 1
+        except Invalid as invalid:
+            found.update({"refused", *(f"  with {fault.code}" for fault in invalid.faults)})
+    each = (time.perf_counter() - started) / len(plans)
+    print(f"\nThe validator on {len(plans)} drafts, {each * 1e6:.0f} µs each")
+    for outcome, count in sorted(found.items(), key=lambda pair: (pair[0][0] == " ", -pair[1])):
+        print(f"  {outcome:<28}{count:>4}")
