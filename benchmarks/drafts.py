@@ -1,4 +1,4 @@
-"""What the validator makes of plans that a real model wrote as `nodes` and `links` (GNN4TaskPlan's format)."""
+"""What the validator makes of a real model's plans, in GNN4TaskPlan's format of `nodes` and `links`."""
 
 import json
 import time
