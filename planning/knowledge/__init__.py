@@ -1,0 +1,1 @@
+"""What an agent knows, and the check that its replies keep to it."""
