@@ -1,39 +1,15 @@
 // The chat page as a person uses it, over the real client.
-import { act, fireEvent, screen } from "@testing-library/react";
-import { expect, onTestFinished, test } from "vitest";
-import { mountPage } from "../src/page/page";
+import { fireEvent, screen } from "@testing-library/react";
+import { expect, test } from "vitest";
 import { asked, plan, replied } from "./examples";
-import { elapse, problem, Server } from "./server";
+import { problem, Server } from "./server";
+import { press, settle, visit, visitAgain } from "./visiting";
 
-const settle = (action?: () => unknown) =>
-  act(async () => {
-    action?.();
-    await elapse();
-  });
 const field = () => screen.getByRole<HTMLTextAreaElement>("textbox");
 const type = (value: string) => fireEvent.change(field(), { target: { value } });
 const enter = (modifiers = {}) => settle(() => fireEvent.keyDown(field(), { key: "Enter", ...modifiers }));
-const press = (name: string) => settle(() => fireEvent.click(screen.getByRole("button", { name })));
 const messages = () =>
   screen.queryAllByTestId("message").map((each) => `${each.dataset.role}: ${each.textContent}`);
-
-async function visit(server = new Server(), hash = "#key=pk&agent=research") {
-  history.replaceState(null, "", hash);
-  const container = document.body.appendChild(document.createElement("main"));
-  await settle(() => {
-    const unmount = mountPage(container);
-    onTestFinished(() => {
-      act(unmount);
-      container.remove();
-    });
-  });
-  return server;
-}
-
-async function visitAgain() {
-  localStorage.setItem("planloom:pk:research", JSON.stringify({ id: "old", token: "old-token" }));
-  return visit();
-}
 
 test("a starter is sent, thought about, streamed and answered", async () => {
   const server = await visit();

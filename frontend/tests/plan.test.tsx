@@ -1,12 +1,12 @@
 // The plan panel shows the view that it is given.
 import { render, screen } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
-import { PlanPanel } from "../src/chat/PlanPanel";
+import { TeamPlan } from "../src/chat/TeamPlan";
 import type { PlanView } from "../src/client";
 import { plan, step } from "./examples";
 
 function show(change: Partial<PlanView>) {
-  render(<PlanPanel plan={plan(change)} onCancel={vi.fn()} />);
+  render(<TeamPlan plan={plan(change)} onCancel={vi.fn()} />);
   return screen.getByRole("progressbar");
 }
 

@@ -1,6 +1,13 @@
 // A scripted server behind `fetch` and `WebSocket`, with the clock in the test's hands.
 import { onTestFinished, vi } from "vitest";
-import { browserMemory, ChatClient, type Message, type PlanView, type ServerFrame } from "../src/client";
+import {
+  browserMemory,
+  type Card,
+  ChatClient,
+  type Message,
+  type PlanView,
+  type ServerFrame,
+} from "../src/client";
 
 type Reply = Response | Error | Promise<Response>;
 
@@ -35,9 +42,9 @@ class Socket extends EventTarget {
     this.closed = true;
   }
 
-  accept(messages: Message[] = [], plans: PlanView[] = []) {
+  accept(messages: Message[] = [], plans: PlanView[] = [], cards: Card[] = []) {
     this.dispatchEvent(new Event("open"));
-    this.push({ type: "snapshot", messages, plans, cards: [] });
+    this.push({ type: "snapshot", messages, plans, cards });
   }
 
   push(frame: ServerFrame | { type: "unheard_of" }) {
@@ -93,9 +100,13 @@ export class Server {
   }
 
   async #answer(url: string, { headers, body }: RequestInit): Promise<Response> {
-    const path = new URL(url).pathname;
+    const { pathname: path, searchParams } = new URL(url);
     const bearer = new Headers(headers).get("Authorization");
-    this.#calls.push({ path, bearer, body: JSON.parse(String(body ?? "{}")) });
+    const sent =
+      body instanceof File
+        ? { name: searchParams.get("name"), file: body }
+        : JSON.parse(String(body ?? "{}"));
+    this.#calls.push({ path, bearer, body: sent });
     const reply = [...this.#scripts].find(([ending]) => path.endsWith(ending))?.[1].shift();
     if (reply instanceof Error) throw reply;
     return reply ?? Response.json(this.#success(path));
@@ -105,6 +116,7 @@ export class Server {
     const count = this.calls(path).length;
     if (path.includes("/agents/")) return AGENT;
     if (path.endsWith("/conversations")) return { id: `c${count}`, token: `t${count}` };
+    if (path.endsWith("/files")) return { id: `f${count}` };
     return path.endsWith("/messages") ? { seq: count, turn: count } : {};
   }
 }

@@ -1,7 +1,9 @@
 // The whole chat, drawn from a client's store. It fills the element that it is put in.
 import { useCallback, useMemo, useRef, useState, useSyncExternalStore } from "react";
-import { type ChatClient, groupByTurn, type Turn } from "../client";
+import { type CardAnswer, type ChatClient, groupByTurn, planInFront, type Turn } from "../client";
+import { Cards } from "./Cards";
 import { Composer } from "./Composer";
+import { Dock } from "./Dock";
 import { Header } from "./Header";
 import { NoticeBar } from "./NoticeBar";
 import { Opening } from "./Opening";
@@ -13,6 +15,8 @@ export function Chat({ client, strings }: { client: ChatClient; strings: Strings
   const state = useSyncExternalStore(client.store.subscribe, client.store.get);
   const { agent, connection, resuming, transcript, outbox, notice } = state;
   const turns = useMemo(() => groupByTurn(transcript, outbox), [transcript, outbox]);
+  const { cards, plans } = transcript;
+  const docked = planInFront(plans);
   const [text, setText] = useState("");
   const field = useRef<HTMLTextAreaElement>(null);
   const scroller = useRef<ScrollerHandle>(null);
@@ -42,6 +46,15 @@ export function Chat({ client, strings }: { client: ChatClient; strings: Strings
     setText("");
   }
 
+  async function answerCard(card: string, answer: CardAnswer<string | File>) {
+    const outcome = await client.answerCard(card, answer);
+    if (outcome.status !== "refused") {
+      scroller.current?.follow();
+      refocus();
+    }
+    return outcome;
+  }
+
   function edit({ key, request }: Turn) {
     client.withdraw(key);
     setText([request, text].filter(Boolean).join("\n\n"));
@@ -64,35 +77,42 @@ export function Chat({ client, strings }: { client: ChatClient; strings: Strings
           connection={connection}
           onNew={started ? andRefocus(() => client.newConversation()) : undefined}
         />
-        {turns.length === 0 ? (
-          <Opening state={agent} resuming={resuming} onStart={send} />
-        ) : (
-          <Scroller ref={scroller}>
-            <div className="pl-transcript" role="log" aria-label={strings.transcript}>
-              {turns.map((turn) => (
-                <TurnView
-                  key={turn.key}
-                  turn={turn}
-                  onRetry={andRefocus(() => client.retry(turn.key))}
-                  onEdit={() => edit(turn)}
-                  onCancelPlan={cancelPlan}
+        <div className="pl-body">
+          {docked && <Dock {...docked} />}
+          <div className="pl-main">
+            {turns.length === 0 && cards.length === 0 ? (
+              <Opening state={agent} resuming={resuming} onStart={send} />
+            ) : (
+              <Scroller ref={scroller}>
+                <div className="pl-transcript" role="log" aria-label={strings.transcript}>
+                  {turns.map((turn) => (
+                    <TurnView
+                      key={turn.key}
+                      turn={turn}
+                      keep={cards.length > 0 && turn === turns.at(-1)}
+                      onRetry={andRefocus(() => client.retry(turn.key))}
+                      onEdit={() => edit(turn)}
+                      onCancelPlan={cancelPlan}
+                    />
+                  ))}
+                </div>
+                <Cards cards={cards} plans={plans} onAnswer={answerCard} />
+              </Scroller>
+            )}
+            <div className="pl-footer">
+              {notice && <NoticeBar notice={notice} onDismiss={andRefocus(() => client.dismissNotice())} />}
+              {(agent.status !== "refused" || started || text) && (
+                <Composer
+                  field={field}
+                  text={text}
+                  working={turns.some(({ phase }) => phase === "working")}
+                  onChange={setText}
+                  onSend={sendText}
+                  onStop={andRefocus(() => client.cancelTurn())}
                 />
-              ))}
+              )}
             </div>
-          </Scroller>
-        )}
-        <div className="pl-footer">
-          {notice && <NoticeBar notice={notice} onDismiss={andRefocus(() => client.dismissNotice())} />}
-          {(agent.status !== "refused" || started || text) && (
-            <Composer
-              field={field}
-              text={text}
-              working={turns.some(({ phase }) => phase === "working")}
-              onChange={setText}
-              onSend={sendText}
-              onStop={andRefocus(() => client.cancelTurn())}
-            />
-          )}
+          </div>
         </div>
       </div>
     </StringsContext>

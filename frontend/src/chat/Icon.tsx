@@ -4,6 +4,12 @@ const RING = "M10 3a7 7 0 1 0 0 14a7 7 0 0 0 0-14";
 const PATHS = {
   pending: RING,
   running: "M10 3a7 7 0 1 1-7 7",
+  current: `${RING}M10 8.4a1.6 1.6 0 1 0 0 3.2a1.6 1.6 0 0 0 0-3.2`,
+  waiting: `${RING}M8.4 7.6v4.8m3.2-4.8v4.8`,
+  tick: "M4.5 10.5l3.5 3.5 7.5-8",
+  box: "M5 5h10v10H5z",
+  dash: "M6 10h8",
+  chevron: "M5.5 8l4.5 4.5L14.5 8",
   done: `${RING}M7 10.2l2.1 2.1 3.9-4.4`,
   failed: `${RING}M7.8 7.8l4.4 4.4m0-4.4l-4.4 4.4`,
   skipped: `${RING}M7 10h6`,

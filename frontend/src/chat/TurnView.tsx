@@ -1,21 +1,25 @@
 // Shows one turn: the person's message, its plan and its reply.
 import type { Turn } from "../client";
+import { GuidedPlan } from "./GuidedPlan";
 import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
-import { PlanPanel } from "./PlanPanel";
 import { useStrings } from "./strings";
+import { TeamPlan } from "./TeamPlan";
 
 interface Props {
   turn: Turn;
+  /** Asks the scroller not to let what follows push this turn out of sight. */
+  keep: boolean;
   onRetry(): void;
   onEdit(): void;
   onCancelPlan(plan: string): void;
 }
 
-export function TurnView({ turn, onRetry, onEdit, onCancelPlan }: Props) {
+export function TurnView({ turn, keep, onRetry, onEdit, onCancelPlan }: Props) {
   const strings = useStrings();
+  const answering = turn.phase === "working" || turn.streamed !== "" || turn.reply !== null;
   return (
-    <div className="pl-turn" data-phase={turn.phase}>
+    <div className="pl-turn" data-phase={turn.phase} data-keep={keep && !answering}>
       {turn.request !== null && (
         <div className="pl-request">
           <span className="pl-unseen">{strings.you}</span>
@@ -25,33 +29,54 @@ export function TurnView({ turn, onRetry, onEdit, onCancelPlan }: Props) {
           <Standing turn={turn} onRetry={onRetry} onEdit={onEdit} />
         </div>
       )}
-      {turn.plans.map((plan) => (
-        <PlanPanel key={plan.id} plan={plan} onCancel={onCancelPlan} />
-      ))}
-      {turn.phase === "working" && !turn.streamed && (
-        <p className="pl-thinking" data-testid="thinking">
-          {strings.thinking}
-        </p>
+      {turn.plans.map((plan) =>
+        plan.kind === "team" ? (
+          <TeamPlan key={plan.id} plan={plan} onCancel={onCancelPlan} />
+        ) : (
+          <GuidedPlan key={plan.id} plan={plan} />
+        ),
       )}
-      {turn.streamed && (
-        // A screen reader hears the reply once, when it is whole.
-        <div dir="auto" aria-live="off" aria-busy="true" data-testid="streaming">
-          <Markdown text={turn.streamed} />
-        </div>
-      )}
-      {turn.reply !== null && (
-        <div>
-          <span className="pl-unseen">{strings.assistant}</span>
-          <div dir="auto" data-testid="message" data-role="assistant">
-            <Markdown text={turn.reply} />
-          </div>
+      {answering && (
+        <div data-keep={keep}>
+          <Reply turn={turn} />
         </div>
       )}
     </div>
   );
 }
 
-function Standing({ turn: { phase, delivery }, onRetry, onEdit }: Omit<Props, "onCancelPlan">) {
+function Reply({ turn: { reply, streamed } }: { turn: Turn }) {
+  const strings = useStrings();
+  if (reply !== null) {
+    return (
+      <div key="whole">
+        <span className="pl-unseen">{strings.assistant}</span>
+        <div dir="auto" data-testid="message" data-role="assistant">
+          <Markdown text={reply} />
+        </div>
+      </div>
+    );
+  }
+  if (streamed) {
+    return (
+      // A screen reader hears the reply once, when it is whole.
+      <div key="partial" dir="auto" aria-live="off" aria-busy="true" data-testid="streaming">
+        <Markdown text={streamed} />
+      </div>
+    );
+  }
+  return (
+    <p className="pl-thinking" data-testid="thinking">
+      {strings.thinking}
+    </p>
+  );
+}
+
+function Standing({
+  turn: { phase, delivery },
+  onRetry,
+  onEdit,
+}: Pick<Props, "turn" | "onRetry" | "onEdit">) {
   const strings = useStrings();
   if (delivery?.status === "refused") {
     return (

@@ -1,8 +1,10 @@
 // The REST calls. Each answers with a value or a problem, and none throws.
-import type { PlanView } from "./generated";
+import type { Card, PlanView } from "./generated";
 
 export const TEXT_LIMIT = 16_000;
+export const FILE_LIMIT_MB = 10;
 const TIMEOUT_MS = 20_000;
+const UPLOAD_TIMEOUT_MS = 300_000;
 
 export interface Agent {
   slug: string;
@@ -20,6 +22,9 @@ export interface Receipt {
   seq: number;
   turn: number;
 }
+
+export type CardAnswer<Value = string> =
+  { accept: boolean } | { values: Record<string, Value> } | { action: Card["actions"][number] };
 
 /** `status` is 0 when no usable answer came. `code` and `detail` are there if Planloom itself answered. */
 export interface Problem {
@@ -54,6 +59,18 @@ export class Api {
     return this.#call<Receipt>(token, `/conversations/${id}/messages`, body);
   }
 
+  answerCard({ id, token }: Credentials, card: string, body: CardAnswer) {
+    return this.#call<object>(token, `/conversations/${id}/cards/${encodeURIComponent(card)}`, body);
+  }
+
+  upload({ id, token }: Credentials, file: File) {
+    return this.#call<{ id: string }>(
+      token,
+      `/conversations/${id}/files?name=${encodeURIComponent(file.name)}`,
+      file,
+    );
+  }
+
   cancelTurn({ id, token }: Credentials) {
     return this.#call<object>(token, `/conversations/${id}/cancel`, {});
   }
@@ -69,12 +86,14 @@ export class Api {
   async #call<T>(bearer: string, path: string, body?: object): Promise<Answer<T>> {
     // fetch throws on such a header just as it does on an outage, which would be retried for ever.
     if (!/^[!-~]+$/.test(bearer)) return { problem: { status: 401 } };
+    const raw = body instanceof File;
+    const type = raw ? "application/octet-stream" : "application/json";
     try {
       const response = await fetch(`${this.#origin}/api/v1${path}`, {
         method: body ? "POST" : "GET",
-        headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": "application/json" }) },
-        body: body && JSON.stringify(body),
-        signal: AbortSignal.timeout(TIMEOUT_MS),
+        headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": type }) },
+        body: raw ? body : body && JSON.stringify(body),
+        signal: AbortSignal.timeout(raw ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
       });
       if (response.ok) return { value: await response.json() };
       return { problem: { ...(await response.json().catch(() => null)), status: response.status } };

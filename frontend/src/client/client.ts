@@ -1,6 +1,15 @@
 // A chat with one agent: starts or resumes its conversation and keeps the store true to the server.
-import { type Answer, Api, type Credentials, isTransient, type Problem, type Receipt } from "./api";
+import {
+  type Answer,
+  Api,
+  type CardAnswer,
+  type Credentials,
+  isTransient,
+  type Problem,
+  type Receipt,
+} from "./api";
 import { backOff } from "./backoff";
+import { CardSender, type Outcome } from "./cards";
 import type { ServerFrame } from "./generated";
 import type { Memory } from "./memory";
 import { Outbox, type Outgoing } from "./outbox";
@@ -21,6 +30,7 @@ export interface ChatOptions {
 interface Conversation {
   credentials: Credentials | null;
   outbox: Outbox;
+  cards?: CardSender;
   life: AbortController;
 }
 
@@ -57,6 +67,10 @@ export class ChatClient {
   /** Takes a refused message back. */
   withdraw(clientId: string): void {
     this.#conversation.outbox.remove(clientId);
+  }
+
+  async answerCard(id: string, answer: CardAnswer<string | File>): Promise<Outcome> {
+    return (await this.#conversation.cards?.send(id, answer)) ?? { status: "closed" };
   }
 
   async cancelTurn(): Promise<void> {
@@ -130,6 +144,7 @@ export class ChatClient {
 
   #join(credentials: Credentials): void {
     this.#conversation.credentials = credentials;
+    this.#conversation.cards = new CardSender(this.#api, credentials);
     this.store.update({ connection: "connecting" });
     void follow({
       url: this.#api.socketUrl(credentials),

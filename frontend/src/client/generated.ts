@@ -1,13 +1,11 @@
 // The server's shapes. Do not edit: `planloom schema | npm run types` writes this file.
 
-export type ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | ErrorFrame;
+export type ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | CardsFrame | ErrorFrame;
 
 export interface SnapshotFrame {
   messages: Message[];
   plans: PlanView[];
-  cards: {
-    [k: string]: unknown;
-  }[];
+  cards: Card[];
   type: "snapshot";
 }
 export interface Message {
@@ -20,7 +18,9 @@ export interface Message {
 export interface PlanView {
   id: string;
   version: number;
+  kind: "team" | "guided";
   turn: number;
+  replying: number | null;
   title: string;
   parent: string | null;
   revision: number;
@@ -42,13 +42,37 @@ export interface Progress {
 export interface StepView {
   id: string;
   title: string;
-  member: string;
+  member: string | null;
   needs: string[];
-  status: "pending" | "running" | "done" | "failed" | "skipped";
+  status: "pending" | "running" | "waiting" | "done" | "failed" | "skipped";
   note: string | null;
-  checklist: {
-    [k: string]: unknown;
-  }[];
+  checklist: ItemView[];
+}
+export interface ItemView {
+  id: string;
+  label: string;
+  done: boolean;
+  skipped: boolean;
+  value: string | number | null;
+  shown: string | null;
+  evidence: string | null;
+  source: ("message" | "form" | "file" | "member" | "context") | null;
+}
+export interface Card {
+  id: string;
+  kind: "offer" | "form";
+  title: string;
+  plan: string | null;
+  step: string | null;
+  fields: Field[];
+  actions: ("back" | "leave")[];
+}
+export interface Field {
+  id: string;
+  label: string;
+  type: "text" | "date" | "number" | "email" | "choice" | "file";
+  options: string[];
+  optional: boolean;
 }
 export interface MessageFrame {
   type: "message";
@@ -66,6 +90,10 @@ export interface DeltaFrame {
 export interface PlanFrame {
   type: "plan";
   plan: PlanView;
+}
+export interface CardsFrame {
+  type: "cards";
+  cards: Card[];
 }
 export interface ErrorFrame {
   type: "error";

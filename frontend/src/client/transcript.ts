@@ -1,14 +1,15 @@
 // What the server has said about a conversation, folded from frames that may repeat.
-import type { DeltaFrame, Message, PlanView, ServerFrame } from "./generated";
+import type { Card, DeltaFrame, Message, PlanView, ServerFrame } from "./generated";
 
 export interface Transcript {
   messages: Message[];
   plans: PlanView[];
+  cards: Card[];
   /** Replies being written, by turn. */
   streams: Record<number, { text: string; next: number }>;
 }
 
-export const EMPTY_TRANSCRIPT: Transcript = { messages: [], plans: [], streams: {} };
+export const EMPTY_TRANSCRIPT: Transcript = { messages: [], plans: [], cards: [], streams: {} };
 
 export function lastSeq({ messages }: Transcript): number {
   return messages.at(-1)?.seq ?? 0;
@@ -17,7 +18,12 @@ export function lastSeq({ messages }: Transcript): number {
 export function applyFrame(transcript: Transcript, frame: ServerFrame): Transcript {
   switch (frame.type) {
     case "snapshot":
-      return frame.plans.reduce(withPlan, frame.messages.reduce(withMessage, transcript));
+      return frame.plans.reduce(
+        withPlan,
+        frame.messages.reduce(withMessage, { ...transcript, cards: frame.cards }),
+      );
+    case "cards":
+      return { ...transcript, cards: frame.cards };
     case "message":
       return withMessage(transcript, frame.message);
     case "plan":

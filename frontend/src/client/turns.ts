@@ -1,5 +1,6 @@
 // Groups a conversation by turn, since queued messages arrive ahead of the replies that they follow.
 import type { PlanView } from "./generated";
+import { isOpen } from "./guided";
 import type { Delivery, Outgoing } from "./outbox";
 import type { Transcript } from "./transcript";
 
@@ -9,6 +10,7 @@ export interface Turn {
   phase: "unsent" | "waiting" | "working" | "answered";
   request: string | null;
   delivery: Delivery | null;
+  /** Those that started here, except guided ones still open, which belong to no single turn. */
   plans: PlanView[];
   streamed: string;
   reply: string | null;
@@ -33,8 +35,17 @@ export function groupByTurn({ messages, plans, streams }: Transcript, outbox: Ou
     if (role === "user") Object.assign(at(turn), { request: text }, client_id && { key: client_id });
     else Object.assign(at(turn), { reply: text, phase: "answered" });
   }
-  for (const plan of plans) at(plan.turn).plans.push(plan);
   for (const [turn, { text }] of Object.entries(streams)) at(Number(turn)).streamed = text;
+  for (const { kind, turn, replying } of plans) {
+    const owed = kind === "team" ? turn : replying;
+    if (owed !== null) at(owed);
+  }
+  for (const plan of plans) {
+    if (plan.kind === "guided" && isOpen(plan)) continue;
+    // A guided plan may have started on a turn that nobody spoke in, and no reply is due there.
+    if (!numbered.has(plan.turn)) at(plan.turn).phase = "answered";
+    at(plan.turn).plans.push(plan);
+  }
 
   const turns = [...numbered].sort(([a], [b]) => a - b).map(([, turn]) => turn);
   const current = turns.find(({ phase }) => phase === "waiting");
