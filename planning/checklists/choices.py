@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from planning.checklists.doubts import Unclear
-from planning.checklists.phrases import NO, YES
+from planning.checklists.phrases import NEGATIONS, NO, YES
 from planning.checklists.sentences import negated
 from planning.checklists.spelling import plain, without_umlauts, words
 
 Span = tuple[int, int]
+_NOT_A_NO = re.compile(r"no (?:idea|clue|problem|worries)\b")
 
 
 def read_choice(text: str, options: Sequence[str]) -> str:
@@ -50,13 +51,10 @@ def _named(text: str, options: Sequence[str], spell: Callable[[str], str]) -> li
     return list(dict.fromkeys(named))
 
 
-_NOT_A_NO = re.compile(r"no (?:idea|clue|problem|worries)\b")
-
-
 def _polarity(said: list[str]) -> bool | None:
     rest = set(said[1:])
-    if not said or rest & {"not", "nicht", "idea", "clue", "problem", "worries", "maybe", "vielleicht"}:
+    if not said or rest & {"idea", "clue", "problem", "worries", "maybe", "vielleicht"}:
         return None
-    if said[0] in YES and not rest & NO:
+    if said[0] in YES and not rest & (NO | NEGATIONS):
         return True
     return False if said[0] in NO and not rest & YES else None

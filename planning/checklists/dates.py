@@ -84,6 +84,12 @@ def find_dates(text: str) -> Iterator[re.Match[str]]:
         rest = spelling.sub(lambda match: "#" * len(match[0]), rest)
 
 
+def shifted_from(folded: str, start: int) -> int:
+    """Where a date really begins, if words such as "week from" stand before it."""
+    shift = _SHIFT.search(folded, max(0, start - 20), start)
+    return shift.start() if shift and shift.end() == start - 1 else start
+
+
 def read_date(text: str, *, locale: str | None, today: date) -> str:
     found = list(find_dates(text))
     whole = [match for match in found if match.groupdict().keys() & {"day", "first", "relative"}]

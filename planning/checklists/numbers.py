@@ -54,6 +54,7 @@ _CURRENCY = r"(?:[€$£¥]|eur|usd|gbp|chf)"
 _MINUS = re.compile(rf"(?:(?<![\w-])[-\u2013]|^- |\bminus |\bnegative )(?:{_CURRENCY} ?)?$|{_CURRENCY}-$")
 _GLUED = re.compile(rf"(?<![a-z])(?!{_CURRENCY}-?$)[a-z]+-?$")
 _BOUND = re.compile(r"\b(?:than|over|under|above|below|mehr als|weniger als|uber|unter|not|nicht) \W{0,2}$")
+_JUST_ONE = re.compile(r"(?:nur )?ein(?:e[nr]?)?(?: (?!frage|moment|augenblick|sekunde)\w+)?")
 _INEXACT = vocabulary(
     "half halb halbe halben halbes einhalb quarter quarters viertel third thirds drittel few several couple "
     "paar mehrere einige bisschen wenig menge hundreds thousands dozens point komma lakh crore squared"
@@ -64,7 +65,7 @@ _INEXACT = vocabulary(
 class Figure:
     start: int
     end: int
-    #: None if it is malformed, and two for "1,234" where no locale says what the comma means.
+    #: Empty if it is malformed, and two for "1,234" where no locale says what the comma means.
     readings: tuple[Decimal, ...]
 
 
@@ -91,7 +92,7 @@ def find_numbers(text: str, locale: str | None = None) -> Iterator[Figure]:
 def read_number(text: str, *, locale: str | None) -> int | float:
     folded, said = fold(text).strip(), words(text)
     figures = list(find_numbers(folded, locale))
-    if not figures and len(said) <= 2 and said[:1] in (["ein"], ["eine"], ["einen"], ["einer"]):
+    if not figures and _JUST_ONE.fullmatch(" ".join(said)):
         figures = [Figure(0, 0, (Decimal(1),))]
     fraction = re.search(r"[0-9] ?[/\u2044^] ?[0-9]|[0-9]e[+-]?[0-9]|[¼-¾\u2150-\u215e]|[0-9][²³]", folded)
     each = [_in_context(figure, folded) for figure in figures]

@@ -18,8 +18,9 @@ FILLER = (
     | YES
     | NO
     | vocabulary(
-        """a an the my our your his her their its it it's this that that's these those is are was were be am i i'm
-    i've we we're we've me us have has had got here here's there of for to in on at with and or so as do did
+        """a an the my our your his her their its it it's this that that's these those is are was were be am
+    i i'm i've we we're we've me us have has had got here here's there
+    of for to in on at with and or so as do did
     done fine good great alright right cheers morning attached sent uploaded provided already ready
     der die das den dem des ein eine einen einem einer mein meine meinen meinem meiner unser unsere ihr ihre
     ist sind war bin ich wir es sie hier da habe hab haben hat von vom für zu zum zur im mit und oder lautet
@@ -48,7 +49,8 @@ COMMANDS = {
 #: Made of a command's words, yet they mean something else.
 NOT_COMMANDS = re.compile(
     r"\bleave (?:it|that|this|me)\b(?! (?:out|blank|empty|plan|process|procedure|guide))"
-    r"|\b(?:the|this|that|a|it) (?:back|end|exit|stop)\b|(?<!back to )(?<!go to )(?<!return to )\bthe previous"
+    r"|\b(?:the|this|that|a|it) (?:back|end|exit|stop)\b"
+    r"|(?<!back to )(?<!go to )(?<!return to )\bthe previous"
     r"|\b(?:cancel|stop|end|leave|quit) (?:this|that|the) (?:item|question|field|step)\b"
     r"|\bskip (?:this |the )(?:whole )?(?:plan|process)\b"
 )
@@ -85,7 +87,8 @@ QUESTION = re.compile(
     rf"|(?:what|which) (?!{_SUBJECT}\b)\w+ (?:of \w+ )?{_VERB}\b"
     rf"|(?!(?:have|has|was) (?:a|an|the|my|it|this)\b|do (?:it|that|this)\b){_VERB} {_SUBJECT}\b|am i\b"
     r"|(?:is|does) \w+ (?:ok|okay|enough|possible|required|needed|allowed|included|work|count)\b"
-    r"|(?:wie(?! gesagt| besprochen)|wo|wann|warum|wieso|weshalb|welche[mnrs]?|wer|wohin|woher|wofur|wieviele?)\b"
+    r"|(?:wie(?! gesagt| besprochen)|wo|wann|warum|wieso|weshalb|welche[mnrs]?"
+    r"|wer|wohin|woher|wofur|wieviele?)\b"
     rf"|was (?:{_GERMAN_VERB}|passiert|bedeutet|hei(?:ß|ss)t|fur|kommt|kosten|mache|wenn)\b"
     rf"|{_GERMAN_VERB} (?:ich|wir|man|du|sie|ihr|es|das|der|die|mein\w{{0,2}}|auch)\b"
     r"|(?:tell me|explain|i wonder|i was wondering|i'm wondering|i(?:'d| would) like to know|i want to know"
@@ -95,17 +98,21 @@ QUESTION = re.compile(
 QUESTION_WORD = re.compile(rf"(?:what|where|when|who|why|how|which|was|anything|{_VERB}|{_GERMAN_VERB})\b")
 TOPIC = re.compile(r"(?:for|with|about|regarding|as for|in|on|fur|bei|mit|zum?|wegen)\b")
 SUPPOSITION = re.compile(
-    r"\b(?:if|unless|suppose|supposing|assuming|imagine|hypothetically|let's say|in case"
-    r"|wenn|falls(?<!\w falls)|angenommen(?<!\w angenommen)|sofern|hypothetisch)\b"
+    r"\b(?:suppose|supposing|assuming|imagine|hypothetically|let's say|hypothetisch)\b|^(?:mal )?angenommen\b"
 )
+CONDITION = re.compile(r"\b(?:if|unless|in case|wenn|sofern)\b|^falls\b")
+UNREAL = re.compile(r"'d\b|'ll\b|\b(?:would|could|might|will|were|only|wurden?|waren?|hatten?|nehme|nur)\b")
 COURTESY = re.compile(
     r"\bif (?:that|this|it)(?:'s| is)? (?:helps|matters|ok|okay|fine|alright|possible)\b"
-    r"|\bif (?:possible|needed|you (?:need|like|want|can)|i (?:remember|recall))\b|\bin case (?:you|it|that)\b"
+    r"|\bif (?:possible|needed|you (?:need|like|want|can)|i (?:remember|recall))\b"
+    r"|\bin case (?:you|it|that)\b"
     r"|\b(?:wenn|falls) (?:(?:das|es) )?(?:moglich|hilft|geht|passt|notig|ich mich)\b"
 )
 _SUPPLY = (
-    r"(?:send|upload|provide|give|get|bring|attach|forward|share|submit|supply|e-?mail|tell|let you|check"
-    r"|look|find|scan|ask|confirm|dig|hand|have (?:it|that|them|to)|do (?:it|that|this))"
+    r"(?:send|upload|attach|forward|submit|e-?mail|tell|let you|check|look|find|scan|ask|confirm|dig|bring"
+    # "We will provide consulting" describes a business; "I will provide the licence" is a promise.
+    r"|(?:provide|supply|give|get|share|hand) (?:you|it|that|this|them|those|the|my|our|back|an?|one)"
+    r"|have (?:it|that|them|to)|do (?:it|that|this))"
 )
 _LATER = r"(?:later|tomorrow|tonight|soon|shortly|next week|afterwards|in a (?:bit|moment|minute))"
 _GERMAN_SUPPLY = r"(?:schick|send|reich|liefer|lad|bring|geb|sag|such|schau|frag|meld|besorg|scann|mail)"
@@ -113,7 +120,7 @@ _GERMAN_LATER = r"(?:spae?ter|morgen|gleich|bald|noch|nachher|demnachst|nachste 
 PROMISE = re.compile(
     r"(?:'ll|\b(?:i|we) (?:will|shall|can|could|need to|have to|plan to|promise to)|^will|\bgoing to|\bgonna"
     rf"|\blet me) (?:\w+ ){{0,2}}?{_SUPPLY}\b(?! (?:in|out|married)\b)"
-    rf"|\b(?:send|sending|upload|uploading|provide|attach)\b.{{0,80}}\b{_LATER}\b"
+    rf"|\b(?:send|sending|upload|uploading|provide|attach|(?:will|'ll) have (?:the|my))\b.{{0,80}}\b{_LATER}\b"
     r"|\b(?:will|to) (?:follow|be (?:sent|uploaded|provided|submitted))\b|\bon its way\b"
     rf"|\b{_GERMAN_SUPPLY}en?\b.{{0,80}}\b(?:{_GERMAN_LATER}\b|(?:nach|hoch|zu)\W{{0,3}}$)"
     rf"|\b{_GERMAN_LATER} {_GERMAN_SUPPLY}en? (?:ich|wir)\b|\b(?:ich|wir) (?:schick|send|mail)en?\b"
@@ -121,10 +128,11 @@ PROMISE = re.compile(
     r"|\b(?:nach(?:reichen|gereicht|liefern)|folgt(?<!wie folgt))\b"
 )
 LACK = re.compile(
-    r"\b(?:(?:don'?t|do not|doesn't|didn't) (?:\w+ )?(?:have|know|remember|recall)|no (?:idea|clue)|dunno"
+    r"\b(?:(?:don'?t|do not) (?:\w+ )?(?:have|know|remember|recall)|no (?:idea|clue)|dunno"
     r"|(?:haven'?t|have not) (?:\w+ )?(?:got|decided|chosen|received|found)|not (?:sure|yet|decided)"
     r"|(?:can'?t|cannot|couldn't) (?:find|remember|recall|say|tell)|(?:i|i've|i have) (?:lost|forgot(?:ten)?)"
-    r"|keine ahnung|noch (?:nicht|kein\w{0,2})|nicht (?:sicher|zur hand|dabei)|vergessen"
+    r"|keine ahnung|noch kein\w{0,2}|noch nicht(?! \w+t\b)|noch nicht (?:bekannt|fest)"
+    r"|nicht (?:sicher|zur hand|dabei)|vergessen"
     r"|(?:wei(?:ß|ss)|wissen|kenne|finde|habe?|haben) (?:\w+ ){0,3}nicht(?! (?:\w+ )?ge\w+))\b"
 )
 NEGATION_BEFORE = re.compile(

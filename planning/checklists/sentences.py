@@ -59,10 +59,11 @@ def negated(folded: str, start: int, end: int) -> bool:
 
 
 def _runs_on(before: str, after: str) -> bool:
-    last, following = _LAST_WORDS.search(before), _NEXT_WORD.findall(plain(after))[0]
+    last = _LAST_WORDS.search(before)
+    following: str = _NEXT_WORD.findall(plain(after))[0]
     if last is None:
         return False
-    word = last[2]
+    word: str = last[2]
     if word.isdigit():
         is_list_marker = before.strip() == word
         is_ordinal = following in MONTHS or following.isdigit() or last[1] in _BEFORE_ORDINAL

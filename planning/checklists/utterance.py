@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 from planning.checklists import phrases
 from planning.checklists.choices import find_options
-from planning.checklists.dates import find_dates
+from planning.checklists.dates import find_dates, shifted_from
 from planning.checklists.items import Item
 from planning.checklists.numbers import find_numbers
 from planning.checklists.sentences import clauses, negated, sentences
@@ -15,15 +16,20 @@ from planning.checklists.spelling import WORD, fold, plain, words
 Control = Literal["skip", "back", "leave"]
 _Kind = Literal["statement", "question", "supposition", "absence"]
 _CONTROLS: tuple[Control, ...] = ("skip", "back", "leave")
+_ASKING = ("what", "how", "can i", "do i", "was ", "wie ")
 _QUOTE_MARKS = frozenset("\"'“”„\u201a«»\u2039\u203a")
 _TOKEN = re.compile(r"[\w\u0300-\u036f]+(?:(?:[.'@+/-]|(?<=\d)[,:](?=\d))[\w\u0300-\u036f]+)*")
-_OWN_SUBJECT = re.compile(r"\b(?:i|we|it|is|are|was|am|ich|wir|es|ist|sind|lautet|but|aber)\b|[@0-9]")
+_OWN_SUBJECT = re.compile(
+    r"\b(?:i|we|it|my|our|mein\w{0,2}|is|are|was|am|ich|wir|es|ist|sind|lautet|but|aber)\b|[@0-9]"
+)
+#: Only a name: "not working" is a fine description of a fault.
+_DENIAL = re.compile(r"(?:[Nn]ot|[Nn]icht)(?: in| aus| from)? [A-ZÄÖÜ0-9]\S*")
 _NUMBER_LEAD = re.compile(
-    r"(?:(?<!\w)[-\u2013][€$£]?|\b(?:minus|negative|half a|halbe|a few|(?:more|less) than|(?:mehr|weniger) als"
-    r"|over|under|uber|unter) [€$£]?|[€$£])\Z"
+    r"(?:(?<!\w)[-\u2013][€$£]?|\b(?:minus|negative|half a|halbe|a few|(?:more|less) than"
+    r"|(?:mehr|weniger) als|over|under|uber|unter) [€$£]?|[€$£])\Z"
 )
 _NUMBER_TAIL = re.compile(r" ?m\b| and a half(?: million| thousand)?| ?[¼-¾]")
-_RANGE = re.compile(r"\.? ?(?:-|\u2013|/|to|or|bis|oder|point|komma) ?[€$£]?| ")
+_RANGE = re.compile(r"\.? ?(?:-|\u2013|/|to|or|and|bis|oder|und|point|komma) ?[€$£]?| ")
 
 
 def control(text: str) -> Control | None:
@@ -105,17 +111,20 @@ def _classified(text: str) -> Iterator[tuple[_Kind, int, int]]:
 
 def _kinds(parts: list[str], *, marked: bool) -> list[_Kind]:
     kinds: list[_Kind] = []
-    for part in parts:
+    for before, part in pairwise(["", *parts]):
         previous = kinds[-1] if kinds else "statement"
         follows_on = previous != "statement" and not _OWN_SUBJECT.search(part)
-        if phrases.QUESTION.match(part) or (marked and phrases.QUESTION_WORD.match(part)):
-            if kinds and phrases.TOPIC.match(parts[len(kinds) - 1]) and len(kinds) == 1:
+        if previous == "supposition" and not marked:
+            # German puts the verb first after a condition, just as in a question.
+            kinds.append("question" if part.startswith(_ASKING) else previous)
+        elif phrases.QUESTION.match(part) or (marked and phrases.QUESTION_WORD.match(part)):
+            if len(kinds) == 1 and phrases.TOPIC.match(before):
                 kinds[-1] = "question"
             kinds.append("question")
         elif previous == "supposition" or (previous == "question" and marked):
             kinds.append(previous)
-        elif phrases.SUPPOSITION.search(phrases.COURTESY.sub("", part)):
-            if kinds and re.search(r"'d\b|\b(?:would|wurde|ware|hatte)\b", parts[len(kinds) - 1]):
+        elif _supposes(part, before):
+            if phrases.UNREAL.search(before):
                 kinds[-1] = "supposition"
             kinds.append("supposition")
         elif phrases.PROMISE.search(part) or phrases.LACK.search(part):
@@ -125,6 +134,16 @@ def _kinds(parts: list[str], *, marked: bool) -> list[_Kind]:
         else:
             kinds.append("statement")
     return ["question"] * len(kinds) if marked and "question" not in kinds else kinds
+
+
+def _supposes(part: str, before: str) -> bool:
+    if phrases.SUPPOSITION.search(part):
+        return True
+    condition = phrases.CONDITION.search(phrases.COURTESY.sub("", part))
+    if condition is None:
+        return False
+    # A condition that trails a plain fact describes it: "it wobbles if you lean on it".
+    return (condition.start() == 0 and not before) or bool(phrases.UNREAL.search(f"{before} {part}"))
 
 
 def _squeezed(text: str) -> tuple[str, list[int]]:
@@ -166,7 +185,7 @@ def _value_spans(folded: str, item: Item) -> list[tuple[int, int]]:
     if item.type == "choice":
         return list(find_options(folded, item.options, fold))
     if item.type == "date":
-        found = sorted(match.span() for match in find_dates(folded))
+        found = sorted((shifted_from(folded, match.start()), match.end()) for match in find_dates(folded))
     elif item.type == "number":
         found = []
         for figure in find_numbers(folded):
@@ -190,6 +209,8 @@ def _says_something(found: str, item: Item) -> bool:
         said & (phrases.YES | phrases.NO) or find_options(found, item.options, plain)
     ):
         return True
+    if _DENIAL.fullmatch(found):
+        return False
     # "US" and "IT" are answers, though "us" and "it" are filler.
     if found.isupper() and len(found) == 2 and found not in ("OK", "NO", "JA", "HI"):
         return said != set(words(item.label))

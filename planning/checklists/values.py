@@ -5,7 +5,7 @@ from datetime import date
 
 from babel import Locale
 from babel.dates import format_date
-from babel.numbers import format_decimal
+from babel.numbers import format_decimal, get_decimal_symbol, get_group_symbol
 
 from planning.checklists.choices import read_choice
 from planning.checklists.dates import read_date
@@ -47,7 +47,10 @@ def shown(item: Item, value: Value, locale: str | None) -> str:
         return format_date(date.fromisoformat(str(value)), "long", locale=known)
     if item.type == "number" and not isinstance(value, str):
         if known:
-            return format_decimal(value, locale=known, decimal_quantization=False)
+            # Babel takes the Swiss apostrophes in 1'000'000 for quoting and drops them, so they go in last.
+            marks = {ord(","): get_group_symbol(known), ord("."): get_decimal_symbol(known)}
+            pattern = known.decimal_formats[None]
+            return format_decimal(value, pattern, locale="en", decimal_quantization=False).translate(marks)
         # Without a locale nobody could tell whether "1,234" or "1.234" is above a thousand.
         digits = format_decimal(value, locale="en", decimal_quantization=False, group_separator=False)
         return digits + "0" if re.fullmatch(r"-?[1-9][0-9]{0,2}\.[0-9]{3}", digits) else digits

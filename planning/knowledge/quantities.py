@@ -36,8 +36,8 @@ _DURATIONS = {
 _UNITS = _CURRENCIES | {"percent": r"%|percent|per cent|prozent"}
 _UNITS |= {name: spelling for name, (spelling, _, _) in _DURATIONS.items()}
 _UNIT_AFTER = re.compile(
-    r"(?:[.,]-{1,2}|\+|\.)?[ -]{0,3}(?:(?:business|working|calendar|full|more|further|extra|additional|us|swiss"
-    r"|weitere[n]?|volle[n]?|schweizer)[ -])?"
+    r"(?:[.,]-{1,2}|\+|\.)?[ -]{0,3}(?:(?:business|working|calendar|full|more|further|extra"
+    r"|additional|us|swiss|weitere[n]?|volle[n]?|schweizer)[ -])?"
     rf"(?:{'|'.join(f'(?P<{name}>{spelling})' for name, spelling in _UNITS.items())})(?![a-z])"
 )
 _UNIT_BEFORE = re.compile(
@@ -60,6 +60,7 @@ _TIMES = re.compile(
     + _CLOCK.format(2).replace(r"(?<![\w:.,])", "")
     + ")?"
 )
+_GERMAN = re.compile(r"\b(?:der|die|das|ist|sind|und|wir|sie|ich|fur|bitte)\b")
 _HOUR_WORD = re.compile(rf" (?:{_MERIDIEM}(?! \w)|pm\b|uhr\b|o'clock)")
 
 
@@ -74,6 +75,9 @@ class Quantity:
 
 def quantities(text: str) -> list[Quantity]:
     folded = re.sub(r"[*_`]", "", fold(text))
+    # In "Zimmer 12 am Markt", "am" is no time of day.
+    lines = (line.replace(" am ", " an ") if _GERMAN.search(line) else line for line in folded.split("\n"))
+    folded = "\n".join(lines)
     folded = re.sub(r"(?m)^ {0,8}[0-9]{1,2}[.)] ", "", folded)
     folded = re.sub(r"\b(?:noon|midday)\b", "12 pm", re.sub(r"\bmidnight\b", "12 a.m.", folded))
     letters = list(folded)
@@ -106,6 +110,9 @@ def _times(match: re.Match[str], folded: str) -> list[Quantity]:
             hours = {hour % 12 + (12 if tag[0] == "p" else 0)}
         elif hour > 12 or "uhr" in match[0] or match[f"hour{end}"][0] == "0":
             hours = {hour % 24}
+        elif hour >= 8 and not tag and not (match["tag2"] or "").startswith("p"):
+            # Without am or pm, "9:00" is the morning, whereas "5:00" may well be the afternoon.
+            hours = {hour}
         else:
             hours = {hour, (hour + 12) % 24}
         readings = frozenset(("clock", Decimal(each * 60 + minute)) for each in hours)

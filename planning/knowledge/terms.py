@@ -7,8 +7,9 @@ import snowballstemmer
 from planning.checklists.spelling import vocabulary, words
 
 _COMMON = vocabulary(
-    """a an the and or but if of to in on at by for from with as is are was were be been am do does did have has
-    had i you we it they he she me my your our its their this that these those there what which who how when
+    """a an the and or but if of to in on at by for from with as is are was were be been am do does did
+    have has had i you we it they he she me my your our its their
+    this that these those there what which who how when
     where why can could will would should may must not no so any about please much many tell need
     der die das den dem des ein eine einen einem einer und oder aber wenn von vom zu zum zur im an auf bei für
     mit aus als ist sind war bin hat habe haben ich du sie wir es ihr ihre mein meine mir mich man was wie wer
