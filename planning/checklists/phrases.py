@@ -120,7 +120,8 @@ _GERMAN_LATER = r"(?:spae?ter|morgen|gleich|bald|noch|nachher|demnachst|nachste 
 PROMISE = re.compile(
     r"(?:'ll|\b(?:i|we) (?:will|shall|can|could|need to|have to|plan to|promise to)|^will|\bgoing to|\bgonna"
     rf"|\blet me) (?:\w+ ){{0,2}}?{_SUPPLY}\b(?! (?:in|out|married)\b)"
-    rf"|\b(?:send|sending|upload|uploading|provide|attach|(?:will|'ll) have (?:the|my))\b.{{0,80}}\b{_LATER}\b"
+    rf"|\b(?:send|sending|upload|uploading|provide|attach|(?:will|'ll) have (?:the|my))\b"
+    rf".{{0,80}}\b{_LATER}\b"
     r"|\b(?:will|to) (?:follow|be (?:sent|uploaded|provided|submitted))\b|\bon its way\b"
     rf"|\b{_GERMAN_SUPPLY}en?\b.{{0,80}}\b(?:{_GERMAN_LATER}\b|(?:nach|hoch|zu)\W{{0,3}}$)"
     rf"|\b{_GERMAN_LATER} {_GERMAN_SUPPLY}en? (?:ich|wir)\b|\b(?:ich|wir) (?:schick|send|mail)en?\b"
