@@ -7,7 +7,7 @@ from typing import Any
 
 from channels.layers import channel_layers
 
-from execution.conversations.actions import start_conversation, submit_plan
+from execution.conversations.actions import plan_start, start_conversation, start_plan
 from execution.conversations.commands import StartConversation
 from execution.core.orders import Change
 from execution.plans.commands import FinishStep, RunStep
@@ -62,9 +62,8 @@ async def planloom_chains(steps: int, lanes: int) -> AsyncIterator[Callable[[int
 
         async def chain(lane: int) -> None:
             with as_tenant(tenants[lane % TENANTS]):
-                head = await submit_plan(
-                    journal, conversations[lane], validate(plan, agent), agent, actor="bench"
-                )
+                command = plan_start(validate(plan, agent), agent, actor="bench")
+                head = await start_plan(journal, conversations[lane], command)
             ending = endings[head.id] = runtime.loop.create_future()
             if len((await ending).outputs()) != steps:
                 raise RuntimeError("Planloom did not run every step.")

@@ -1,4 +1,6 @@
-"""The log's tables. Only `execution.log` writes to streams and events."""
+"""The log's tables, and users' files. Only `execution.log` writes to streams and events."""
+
+from uuid import uuid4
 
 from django.db import models
 from django.db.models import Q
@@ -48,6 +50,15 @@ class StoredEvent(TenantOwned):
     class Meta(TenantOwned.Meta):
         db_table = "execution_event"
         indexes = [models.Index(fields=["stream", "commit"], condition=Q(keyed=True), name="events_keyed")]
+
+
+class Upload(TenantOwned):
+    """In the database, so that every process has it and one backup holds it with the tick that names it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    conversation = models.UUIDField(db_index=True)
+    name = models.CharField(max_length=200)
+    content = models.BinaryField()
 
 
 class Worker(models.Model):

@@ -6,15 +6,17 @@ News only wakes readers up. Any of it may be lost, so each update says which ver
 import asyncio
 import logging
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import orjson
 from channels.layers import BaseChannelLayer
 
-from execution.conversations.events import MessageReceived, Replied
+from execution.conversations.events import CardClosed, CardOpened, MessageReceived, Replied
 from execution.conversations.machine import CONVERSATION
-from execution.conversations.view import message
+from execution.conversations.view import message, open_cards
+from execution.core.machine import Head
 from execution.core.orders import Change
+from execution.core.vocabulary import Event
 from execution.kinds import conversation_of
 from execution.plans.events import StageChanged
 
@@ -26,11 +28,12 @@ PAUSE_SECONDS = 0.01
 
 
 class Item(NamedTuple):
-    """A message with its seq, or a view with its version and stage, as JSON."""
+    """One frame's content, as JSON. `number` is a message's seq, or else its stream's version."""
 
+    type: Literal["message", "plan", "cards"]
     number: int
-    stage: str | None
     json: bytes
+    stage: str | None = None
     ends_turn: int | None = None
 
 
@@ -58,14 +61,18 @@ def plan_items(change: Change[Any]) -> Iterator[Item]:
     entries = [index for index, event in enumerate(change.events) if isinstance(event, StageChanged)]
     for index in entries[1:]:
         head = change.before.after(change.events[:index])
-        yield Item(head.version, head.state.stage, orjson.dumps(head.view()))
-    yield Item(change.head.version, change.head.state.stage, change.view)
+        yield Item("plan", head.version, orjson.dumps(head.view()), head.state.stage)
+    yield Item("plan", change.head.version, change.view, change.head.state.stage)
 
 
-def message_item(event: MessageReceived | Replied) -> Item:
-    return Item(
-        event.seq, None, orjson.dumps(message(event)), event.turn if isinstance(event, Replied) else None
-    )
+def conversation_items(events: Sequence[Event], head: Head[Any]) -> Iterator[Item]:
+    """The cards go first, so that whoever has a reply also has the form that it speaks of."""
+    if any(isinstance(event, CardOpened | CardClosed) for event in events):
+        yield Item("cards", head.version, orjson.dumps(open_cards(head.state)))
+    for event in events:
+        if isinstance(event, MessageReceived | Replied):
+            ends_turn = event.turn if isinstance(event, Replied) else None
+            yield Item("message", event.seq, orjson.dumps(message(event)), ends_turn=ends_turn)
 
 
 def _merged(first: Update | Delta, second: Update | Delta) -> Update | None:
@@ -90,11 +97,7 @@ class Publisher:
         for change in sorted(changes, key=lambda change: change.head.machine is CONVERSATION):
             head = change.head
             if head.machine is CONVERSATION:
-                items = [
-                    message_item(each)
-                    for each in change.events
-                    if isinstance(each, MessageReceived | Replied)
-                ]
+                items = list(conversation_items(change.events, head))
             elif not (items := list(plan_items(change))):
                 continue
             self._add(conversation_of(head), Update(head.id, change.before.version, head.version, items))

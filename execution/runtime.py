@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from channels.layers import BaseChannelLayer
 from django.conf import settings
 from django.db import close_old_connections
 
-from execution.conversations.routing import route_turn
+from execution.conversations import work as conversations
 from execution.core.orders import Change
 from execution.driving.driver import Performer
 from execution.driving.engine import Engine, due_in
@@ -20,13 +21,15 @@ from execution.driving.workbench import Tools
 from execution.log.committer import Committer, new_writer
 from execution.log.journal import Journal
 from execution.news import Publisher
-from execution.plans.work import perform
+from execution.plans import work as plans
 from tenants.gateway.gateway import Gateway
 from tenants.outbound.guard import Outbound
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
-PERFORMERS: Mapping[str, Performer] = {"conversation": route_turn, "plan": perform}
+PERFORMERS: Mapping[str, Performer] = {"conversation": conversations.perform, "plan": plans.perform}
 HANDOVER_SECONDS = 25
 
 
@@ -52,9 +55,15 @@ class Runtime:
         self.journal.listeners.append(listen)
 
 
+def _report_failure(task: asyncio.Task[None]) -> None:
+    if not task.cancelled() and (error := task.exception()):
+        logger.critical("A background task has died.", exc_info=error)
+
+
 @asynccontextmanager
 async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     task = asyncio.create_task(work)
+    task.add_done_callback(_report_failure)
     try:
         yield
     finally:

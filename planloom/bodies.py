@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from execution.conversations.uploads import MAX_UPLOAD_BYTES
 from tenants.problems import TooLarge
 from tenants.rest.errors import PROBLEM_JSON, problem_json
 
@@ -13,6 +14,7 @@ class WholeBodies:
         self._app = app
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        limit = MAX_UPLOAD_BYTES if scope["path"].endswith("/files") else MAX_BODY_BYTES
         body, more = bytearray(), True
         while more:
             message = await receive()
@@ -20,8 +22,8 @@ class WholeBodies:
                 return
             body += message.get("body", b"")
             more = message.get("more_body", False)
-            if len(body) > MAX_BODY_BYTES:
-                await _refuse(send)
+            if len(body) > limit:
+                await _refuse(send, limit)
                 return
 
         async def replay() -> dict[str, Any]:
@@ -34,8 +36,8 @@ class WholeBodies:
         )
 
 
-async def _refuse(send: Any) -> None:
-    body = problem_json(TooLarge.status, TooLarge.code, f"A request can be at most {MAX_BODY_BYTES:,} bytes.")
+async def _refuse(send: Any, limit: int) -> None:
+    body = problem_json(TooLarge.status, TooLarge.code, f"This request can be at most {limit:,} bytes.")
     headers = [(b"content-type", PROBLEM_JSON.encode()), (b"content-length", b"%d" % len(body))]
     await send({"type": "http.response.start", "status": TooLarge.status, "headers": headers})
     await send({"type": "http.response.body", "body": body})

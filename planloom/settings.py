@@ -75,6 +75,8 @@ ROOT_URLCONF = "planloom.urls"
 # Nothing is built from the Host header and no cookie is set, so any name may point here.
 ALLOWED_HOSTS = ["*"]
 APPEND_SLASH = False
+# WholeBodies enforces the limits, before Django sees a request.
+DATA_UPLOAD_MAX_MEMORY_SIZE = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_I18N = False
 TIME_ZONE = "UTC"

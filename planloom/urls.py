@@ -6,6 +6,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from execution.conversations import guiding_rest as guiding
 from execution.conversations import rest as conversations
 from execution.log import rest as log
 from execution.models import Worker
@@ -30,6 +31,10 @@ api = [
     path("conversations/<uuid:id>/messages", conversations.Messages.as_view()),
     path("conversations/<uuid:id>/cancel", conversations.CancelTurn.as_view()),
     path("conversations/<uuid:id>/plans", conversations.Plans.as_view()),
+    path("conversations/<uuid:id>/cards/<slug:card>", guiding.Cards.as_view()),
+    path("conversations/<uuid:id>/files", guiding.Files.as_view()),
+    path("conversations/<uuid:id>/files/<uuid:file>", guiding.FileContent.as_view()),
+    path("conversations/<uuid:id>/storylines/<slug:slug>", guiding.Storylines.as_view()),
     path("conversations/<uuid:id>/events", log.ConversationEvents.as_view()),
     path("plans/<uuid:id>", plans.PlanDetail.as_view()),
     path("plans/<uuid:id>/events", log.PlanEvents.as_view()),

@@ -8,14 +8,24 @@ import orjson
 from channels.generic.websocket import AsyncWebsocketConsumer
 
 from execution.conversations import actions as conversations
+from execution.conversations.answering import answer_card
 from execution.conversations.reading import find_conversation, transcript
 from execution.log.journal import DATABASE_AWAY, Journal
 from execution.plans import actions as plans
+from execution.plans.commands import Cancel
 from execution.runtime import in_background
 from realtime.frames import ErrorFrame, SnapshotFrame
 from realtime.hub import Hub
 from realtime.outbox import Frame, Outbox, TooSlow
-from realtime.requests import CancelRequest, Hello, PlanRequest, Request, SendMessage, parse_request
+from realtime.requests import (
+    CancelRequest,
+    CardRequest,
+    Hello,
+    PlanRequest,
+    Request,
+    SendMessage,
+    parse_request,
+)
 from tenants.access.callers import Caller, identify
 from tenants.problems import Malformed, NotFound, Problem, Unauthenticated, Unavailable, parse, read_json
 from tenants.scope import as_tenant
@@ -76,15 +86,11 @@ class ConversationSocket(AsyncWebsocketConsumer):
         hello = parse(Hello, frame)
         caller = await in_thread(identify)(hello.token)
         with as_tenant(caller.tenant):
-            # Checked before following, so that no stranger can open a conversation's feed.
-            await in_thread(find_conversation)(caller, self._conversation)
-            feed = await self._stack.enter_async_context(
-                self._hub.follow(caller.tenant, self._conversation, self._outbox)
-            )
+            earlier = await in_thread(find_conversation)(caller, self._conversation)
+            await self._stack.enter_async_context(self._hub.follow(earlier, self._outbox))
             row = await in_thread(find_conversation)(caller, self._conversation)
-            feed.start_from(row)
             shown = await in_thread(transcript)(row, after=hello.after)
-        self._outbox.start_after(shown, (row.view or {})["last_seq"])
+        self._outbox.start_after(shown, row)
         self._caller = caller
         await self._stack.enter_async_context(in_background(self._deliver({"type": "snapshot", **shown})))
 
@@ -109,8 +115,12 @@ class ConversationSocket(AsyncWebsocketConsumer):
             case CancelRequest(plan=None):
                 await conversations.cancel_turn(self._journal, self._conversation, actor=caller.actor)
             case CancelRequest():
-                await plans.cancel_plan(
-                    self._journal, await self._own_plan(request, caller), actor=caller.actor
+                await plans.stop_plan(
+                    self._journal, await self._own_plan(request, caller), Cancel(actor=caller.actor)
+                )
+            case CardRequest():
+                await answer_card(
+                    self._journal, self._conversation, request.card, request, actor=caller.actor
                 )
             case PlanRequest():
                 await self._own_plan(request, caller)

@@ -21,25 +21,17 @@ logger = logging.getLogger(__name__)
 
 
 class Feed:
-    def __init__(self, tenant: int, conversation: str) -> None:
+    def __init__(self, row: Stream) -> None:
         self.outboxes: set[Outbox] = set()
-        self._tenant = tenant
-        self._conversation = conversation
-        self._version = 0
-        self._plans: dict[str, int] = {}
+        self._tenant = row.tenant_id
+        self._conversation = str(row.id)
+        self._version = row.version
+        self._plans: dict[str, int] = dict.fromkeys((row.view or {})["open_plans"], 0)
         self._healing: asyncio.Task[None] | None = None
         self._behind = False
 
-    def start_from(self, row: Stream) -> None:
-        """Called with each new reader's row. Only the first counts: later ones would skip others' news."""
-        if not self._version:
-            self._version = row.version
-            self._plans = dict.fromkeys((row.view or {})["open_plans"], 0)
-            if self._behind:
-                self._heal()
-
     def streams(self) -> dict[str, int]:
-        return {self._conversation: self._version, **self._plans} if self._version else {}
+        return {self._conversation: self._version, **self._plans}
 
     def check(self, versions: Mapping[str, int]) -> None:
         if self._behind or any(versions.get(stream, 0) > seen for stream, seen in self.streams().items()):
@@ -61,7 +53,7 @@ class Feed:
         seen = self._version if own else self._plans.get(update.stream, 0)
         if update.version <= seen:
             return
-        if update.after != seen or self._behind or self._healing or not self._version:
+        if update.after != seen or self._behind or self._healing:
             self._heal()
             return
         items = [Item(*item) for item in update.items]
@@ -75,11 +67,8 @@ class Feed:
             self._plans[update.stream] = update.version
 
     def _show(self, stream: str, item: Item) -> None:
-        type = "plan" if item.stage else "message"
-        text = f'{{"type":"{type}","{type}":{item.json.decode()}}}'
-        self._fan_out(
-            Frame(text, item.number, type, stream if item.stage else None, item.stage, item.ends_turn)
-        )
+        text = f'{{"type":"{item.type}","{item.type}":{item.json.decode()}}}'
+        self._fan_out(Frame(text, item.number, item.type, stream, item.stage, item.ends_turn))
 
     def _fan_out(self, frame: Frame) -> None:
         for outbox in self.outboxes:
@@ -87,7 +76,7 @@ class Feed:
 
     def _heal(self) -> None:
         self._behind = True
-        if self._version and self._healing is None:
+        if self._healing is None:
             self._healing = asyncio.create_task(self._read_log())
 
     async def _read_log(self) -> None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from execution.conversations.shapes import Message, Transcript
+from execution.conversations.shapes import Card, Message, Transcript
 from execution.plans.shapes import PlanView
 
 
@@ -31,6 +31,11 @@ class PlanFrame(TypedDict):
     plan: PlanView
 
 
+class CardsFrame(TypedDict):
+    type: Literal["cards"]
+    cards: list[Card]
+
+
 class ErrorFrame(TypedDict):
     type: Literal["error"]
     code: str
@@ -38,4 +43,4 @@ class ErrorFrame(TypedDict):
     client_id: str | None
 
 
-ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | ErrorFrame
+ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | CardsFrame | ErrorFrame

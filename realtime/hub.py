@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from channels.layers import BaseChannelLayer
 
 from execution.log.journal import DATABASE_AWAY
+from execution.models import Stream
 from execution.news import SEND_SECONDS, group_of
 from execution.runtime import in_background
 from realtime.feed import Feed
@@ -28,15 +29,19 @@ class Hub:
         self._subscribed: set[str] = set()
 
     @asynccontextmanager
-    async def follow(self, tenant: int, conversation: str, outbox: Outbox) -> AsyncIterator[Feed]:
-        """Enter this before reading a snapshot, so that nothing falls between the two."""
+    async def follow(self, row: Stream, outbox: Outbox) -> AsyncIterator[None]:
+        """Enter this after reading the conversation's row, and before reading a snapshot.
+
+        The feed then starts no later than any reader's snapshot, so nothing falls between the two.
+        """
+        conversation = str(row.id)
         if (feed := self._feeds.get(conversation)) is None:
-            feed = self._feeds[conversation] = Feed(tenant, conversation)
+            feed = self._feeds[conversation] = Feed(row)
         feed.outboxes.add(outbox)
         try:
             if conversation not in self._subscribed:
                 await self._subscribe(conversation)
-            yield feed
+            yield
         finally:
             feed.outboxes.remove(outbox)
             if not feed.outboxes:

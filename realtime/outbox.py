@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 
 from execution.conversations.shapes import Transcript
+from execution.models import Stream
 
 MAX_WAITING_BYTES = 8_000_000
 # Past this many waiting frames a reader is slow, and gets no streamed text: the message will replace it.
@@ -19,7 +20,7 @@ class Frame:
     #: A message's seq, a view's version, or a delta's index.
     number: int = 0
     type: str = "error"
-    plan: str | None = None
+    stream: str | None = None
     stage: str | None = None
     #: The turn that a delta or a reply belongs to.
     turn: int | None = None
@@ -44,7 +45,7 @@ class Outbox:
         frames = self._frames
         if self._overflowed or (frame.type == "delta" and len(frames) > SLOW):
             return
-        if frame.plan and frames and (frames[-1].plan, frames[-1].stage) == (frame.plan, frame.stage):
+        if frame.stage and frames and (frames[-1].stream, frames[-1].stage) == (frame.stream, frame.stage):
             if frames[-1].number >= frame.number:
                 return
             self._bytes -= len(frames.pop().text)
@@ -54,11 +55,12 @@ class Outbox:
         self._bytes += len(frame.text)
         self._arrived.set()
 
-    def start_after(self, snapshot: Transcript, last_seq: int) -> None:
+    def start_after(self, snapshot: Transcript, conversation: Stream) -> None:
         """Frames that queued while the snapshot was read may repeat it."""
-        self._seq = last_seq
+        self._seq = (conversation.view or {})["last_seq"]
         self._answered.extend(each["turn"] for each in snapshot["messages"] if each["role"] == "assistant")
         self._versions = {plan["id"]: plan["version"] for plan in snapshot["plans"]}
+        self._versions[str(conversation.id)] = conversation.version
 
     async def take(self) -> str:
         while not self._overflowed:
@@ -78,10 +80,10 @@ class Outbox:
             self._seq = frame.number
             self._answered.append(frame.turn)
             self._next_pieces.pop(frame.turn, None)
-        elif frame.type == "plan":
-            if frame.number <= self._versions.get(frame.plan, 0):
+        elif frame.type in ("plan", "cards"):
+            if frame.number <= self._versions.get(frame.stream, 0):
                 return False
-            self._versions[frame.plan] = frame.number
+            self._versions[frame.stream] = frame.number
         elif frame.type == "delta":
             # After a lost piece the rest would read as nonsense, so the reader waits for the message.
             if frame.turn in self._answered or frame.number not in (0, self._next_pieces.get(frame.turn)):

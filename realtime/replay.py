@@ -6,13 +6,13 @@ from datetime import datetime
 from itertools import groupby
 from typing import NamedTuple
 
-from execution.conversations.events import MessageReceived, PlanAnnounced, Replied
+from execution.conversations.events import PlanAnnounced
 from execution.conversations.machine import CONVERSATION
 from execution.core.machine import Head
 from execution.core.orders import Change
-from execution.log.reading import read
+from execution.log.reading import load, read
 from execution.models import Stream
-from execution.news import Item, message_item, plan_items
+from execution.news import Item, conversation_items, plan_items
 from execution.plans.machine import PLAN
 from tenants.scope import across_tenants
 
@@ -28,18 +28,17 @@ class Missed(NamedTuple):
 
 def missed(conversation: str, version: int, plans: Mapping[str, int]) -> Missed:
     # The conversation is read first, so that each plan is at least as new as any reply found here.
-    records = read(CONVERSATION, conversation, after=version)
+    head = load(CONVERSATION, conversation)
+    records = read(CONVERSATION, conversation, after=version, version__lte=head.version)
     messages = [
-        (at, conversation, message_item(event))
-        for event, at, _ in records
-        if isinstance(event, MessageReceived | Replied)
+        (at, conversation, item) for event, at, _ in records for item in conversation_items([event], head)
     ]
     announced = {record.event.plan: 0 for record in records if isinstance(record.event, PlanAnnounced)}
     still_open: dict[str, int] = {}
     views = [list(_views(plan, seen, still_open)) for plan, seen in (announced | dict(plans)).items()]
     # Merging keeps each stream's own order whatever the clocks say. On a tie, a view precedes its reply.
     merged = heapq.merge(*views, messages, key=lambda entry: entry[0])
-    return Missed([(stream, item) for _, stream, item in merged], version + len(records), still_open)
+    return Missed([(stream, item) for _, stream, item in merged], head.version, still_open)
 
 
 def _views(plan: str, seen: int, still_open: dict[str, int]) -> Iterator[tuple[datetime, str, Item]]:

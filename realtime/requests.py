@@ -6,6 +6,7 @@ from uuid import UUID
 from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
 
 from execution.conversations.actions import NewMessage
+from execution.conversations.answering import CardAnswer
 from tenants.fields import Closed
 from tenants.problems import Invalid, shape_faults
 
@@ -29,12 +30,17 @@ class CancelRequest(Closed):
     plan: UUID | None = Field(None, validation_alias=TARGET)
 
 
+class CardRequest(CardAnswer):
+    type: Literal["card"]
+    card: str = Field(validation_alias=AliasChoices("card", "id"))
+
+
 class PlanRequest(BaseModel):
     type: Literal["resume", "verdict"]
     plan: UUID = Field(validation_alias=TARGET)
 
 
-Request = SendMessage | CancelRequest | PlanRequest
+Request = SendMessage | CardRequest | CancelRequest | PlanRequest
 _requests: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
 

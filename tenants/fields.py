@@ -1,13 +1,14 @@
 """The building blocks of everything that people and models hand to us."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, PlainValidator, StringConstraints
 from yarl import URL
 
-from tenants.text import REFUSE_UNSTORABLE
+from tenants.text import REFUSE_UNSTORABLE, refuse_unstorable
 
 
 class Closed(BaseModel):
@@ -43,7 +44,26 @@ def _filled(limit: int) -> StringConstraints:
     return StringConstraints(strip_whitespace=True, min_length=1, max_length=limit)
 
 
-Slug = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)]
+def _slug(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", text):
+        raise ValueError("This should be 1 to 64 letters (a to z), digits, hyphens or underscores")
+    return text
+
+
+def _scalar(value: object) -> object:
+    if isinstance(value, str):
+        if len(value) > 2000:
+            raise ValueError("This can have at most 2,000 characters")
+        return refuse_unstorable(value)
+    if value is not None and not isinstance(value, int | float):
+        raise ValueError("This should be text, a number, true or false")
+    if value and not abs(value) < 2**53:
+        raise ValueError("This number cannot be kept exactly. Send it as text")
+    return value
+
+
+Scalar = Annotated[str | int | float | bool | None, PlainValidator(_scalar, str | float | bool | None)]
+Slug = Annotated[str, AfterValidator(_slug)]
 Name = Annotated[str, _filled(64), REFUSE_UNSTORABLE, AfterValidator(_one_line)]
 Label = Annotated[str, _filled(200), REFUSE_UNSTORABLE]
 Sentence = Annotated[str, _filled(2000), REFUSE_UNSTORABLE]

@@ -12,7 +12,7 @@ def storable(text: str) -> str:
     return UNSTORABLE.sub("\ufffd", text)
 
 
-def _refuse_unstorable(text: str) -> str:
+def refuse_unstorable(text: str) -> str:
     if found := UNSTORABLE.search(text):
         raise ValueError(
             f"Character {found.start() + 1} is U+{ord(found[0]):04X}, which is not text. Remove it"
@@ -20,4 +20,4 @@ def _refuse_unstorable(text: str) -> str:
     return text
 
 
-REFUSE_UNSTORABLE = AfterValidator(_refuse_unstorable)
+REFUSE_UNSTORABLE = AfterValidator(refuse_unstorable)

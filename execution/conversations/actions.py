@@ -1,24 +1,28 @@
 """What callers can do in a conversation, over REST and the socket alike."""
 
-from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 from uuid import uuid4
 
 from pydantic import BaseModel, Field, field_validator
 
-from execution.conversations.commands import CancelRouting, PostMessage, StartConversation, StartPlan
+from execution.conversations.commands import CancelRouting, PostMessage, StartPlan
 from execution.conversations.events import MessageReceived
 from execution.conversations.machine import CONVERSATION
 from execution.core.machine import Head
 from execution.core.orders import Order
+from execution.core.vocabulary import Command
 from execution.log.journal import Journal
-from execution.plans.actions import cancel_plan
+from execution.plans.actions import stop_plan
+from execution.plans.commands import StopTurn
+from execution.plans.events import Route
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
 from planning.agents.spec import AgentSpec
 from planning.graph.steps import Graph
+from planning.storylines import find_storyline
 from tenants.fields import Closed, Label
-from tenants.problems import TooLarge, WrongStage
+from tenants.problems import TooLarge
 from tenants.text import REFUSE_UNSTORABLE
 
 MAX_MESSAGE = 16_000
@@ -30,6 +34,7 @@ class NewMessage(Closed):
     plan: bool = Field(
         False, description="The Plan toggle. A team ignores it: its quick model picks the route."
     )
+    reviewing: None = Field(None, description="No plan is ever in review, so only null is accepted.")
 
     @field_validator("text")
     @classmethod
@@ -46,8 +51,8 @@ class Accepted(BaseModel):
     turn: int
 
 
-async def start_conversation(journal: Journal, command: StartConversation) -> str:
-    return (await journal.submit(Order(CONVERSATION, str(uuid4()), [command], opens=True))).head.id
+async def start_conversation(journal: Journal, *commands: Command) -> str:
+    return (await journal.submit(Order(CONVERSATION, str(uuid4()), commands, opens=True))).head.id
 
 
 async def post_message(journal: Journal, conversation: str, message: NewMessage, *, actor: str) -> Accepted:
@@ -57,12 +62,21 @@ async def post_message(journal: Journal, conversation: str, message: NewMessage,
     return Accepted(seq=received.seq, turn=received.turn)
 
 
-async def submit_plan(
-    journal: Journal, conversation: str, graph: Graph, agent: AgentSpec, *, actor: str
-) -> Head[Plan]:
-    command = StartPlan(plan=str(uuid4()), agent=agent, request=graph.title, graph=graph, actor=actor)
-    outcome = await journal.submit(Order(CONVERSATION, conversation, [command]))
-    return outcome.linked or await journal.head(PLAN, command.plan)
+def plan_start(graph: Graph, agent: AgentSpec, *, actor: str) -> StartPlan:
+    route: Route = "guided" if agent.kind == "guide" else "plan"
+    return StartPlan(
+        plan=str(uuid4()), agent=agent, route=route, request=graph.title, graph=graph, actor=actor
+    )
+
+
+def storyline_start(agent: AgentSpec, slug: str, *, actor: str) -> StartPlan:
+    storyline = find_storyline(agent.slug, slug)
+    return replace(plan_start(storyline.graph, agent, actor=actor), storyline=storyline.name)
+
+
+async def start_plan(journal: Journal, conversation: str, command: StartPlan) -> Head[Plan]:
+    await journal.submit(Order(CONVERSATION, conversation, [command]))
+    return await journal.head(PLAN, command.plan, fresh=False)
 
 
 async def cancel_turn(journal: Journal, conversation: str, *, actor: str) -> None:
@@ -70,5 +84,4 @@ async def cancel_turn(journal: Journal, conversation: str, *, actor: str) -> Non
     outcome = await journal.submit(Order(CONVERSATION, conversation, [CancelRouting(actor=actor)]))
     plans = outcome.head.state.plans
     if plans and not outcome.events:
-        with suppress(WrongStage):
-            await cancel_plan(journal, min(plans, key=plans.__getitem__), actor=actor)
+        await stop_plan(journal, min(plans, key=plans.__getitem__), StopTurn(actor=actor))

@@ -1,10 +1,16 @@
 """What can be asked of a conversation, and the work that it asks of its driver."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from execution.core.vocabulary import Command, GiveUp, Interrupt, Work
+from execution.conversations.shapes import Card
+from execution.core.vocabulary import Command, GiveUp, Interrupt, Timed, Work
+from execution.plans.events import Route
+from execution.walks.commands import Control
+from execution.walks.ticks import Collected, Tick
 from planning.agents.spec import AgentSpec
+from planning.decisions.judge import Scores
 from planning.decisions.route import Routing
 from planning.graph.steps import Graph
 
@@ -18,19 +24,27 @@ class StartConversation(Command):
 
 
 @dataclass(frozen=True)
-class PostMessage(Command):
+class PostMessage(Timed):
     text: str
     client_id: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class StartPlan(Command):
+class StartPlan(Timed):
+    """Unless it `answers` a turn or is `silent`, the plan is a turn of its own."""
+
     plan: str
     agent: AgentSpec
+    route: Route
     request: str
     graph: Graph | None
-    #: The waiting turn that this answers, and its routing. A submitted plan is a turn of its own.
+    storyline: str | None = None
+    #: The waiting turn that this answers, and its routing.
     answers: tuple[int, Routing] | None = None
+    #: The offer card that the user said yes to.
+    accepts: str | None = None
+    silent: bool = False
+    judged: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,6 +53,12 @@ class FailRouting(Command):
     error: str
     reply: str
     worth_retrying: bool
+
+
+@dataclass(frozen=True)
+class Refuse(Command):
+    turn: int
+    routing: Routing
 
 
 @dataclass(frozen=True)
@@ -52,10 +72,82 @@ class CancelRouting(Command):
     pass
 
 
-ConversationCommand = PostMessage | StartPlan | FailRouting | EndTurn | CancelRouting | Interrupt | GiveUp
+@dataclass(frozen=True)
+class ShowForm(Command):
+    plan: str
+    #: The form of the plan's current step, with its id left blank, or None if it has no such step now.
+    card: Card | None
+    subject: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class EndGuide(Command):
+    plan: str
+    #: The turn that it had yet to reply to, and the runs left in it.
+    turn: int | None
+    runs: int | None
+    reply: str
+    collected: tuple[Collected, ...]
+
+
+@dataclass(frozen=True)
+class SubmitForm(Timed):
+    card: str
+    ticks: Mapping[str, Tick]
+    control: Control | None = None
+
+
+@dataclass(frozen=True)
+class DeclineOffer(Timed):
+    card: str
+
+
+@dataclass(frozen=True)
+class WithdrawOffer(Command):
+    card: str
+
+
+@dataclass(frozen=True)
+class RecordJudgement(Command):
+    turn: int
+    scores: Scores | None
+    subject: str = ""
+
+
+@dataclass(frozen=True)
+class RecordExpansion(Command):
+    allowed: bool
+
+
+CardCommand = ShowForm | SubmitForm | DeclineOffer | WithdrawOffer | RecordJudgement | RecordExpansion
+ConversationCommand = (
+    PostMessage
+    | StartPlan
+    | FailRouting
+    | Refuse
+    | EndTurn
+    | CancelRouting
+    | EndGuide
+    | Interrupt
+    | GiveUp
+    | CardCommand
+)
 
 
 @dataclass(frozen=True)
 class RouteTurn(Work):
     turn: int
     attempt: int
+
+
+@dataclass(frozen=True)
+class JudgeTurn(Work):
+    turn: int
+
+
+@dataclass(frozen=True)
+class WeighExpansion(Work):
+    card: str
+
+
+ConversationWork = RouteTurn | JudgeTurn | WeighExpansion

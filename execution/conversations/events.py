@@ -1,8 +1,11 @@
 """Everything that can happen in a conversation."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal
 
+from execution.conversations.shapes import Card
 from execution.core.vocabulary import Event
+from planning.decisions.judge import Scores
 from planning.decisions.route import Routing
 
 
@@ -20,6 +23,7 @@ class MessageReceived(Event, frozen=True):
     turn: int
     text: str
     client_id: str | None
+    at: datetime
 
 
 class RoutingStarted(Event, frozen=True):
@@ -40,8 +44,21 @@ class Routed(Event, Routing, frozen=True):
 
 class PlanAnnounced(Event, frozen=True):
     type = "plan_announced"
+    #: 0 for a storyline that starts with the conversation.
     turn: int
     plan: str
+    guided: bool = False
+    #: Whether the judge weighs this turn once it has its reply.
+    judged: bool = False
+
+
+class TurnHandedOver(Event, frozen=True):
+    """A guided plan that is under way will reply to this turn."""
+
+    type = "turn_handed_over"
+    turn: int
+    plan: str
+    has_message: bool
 
 
 class Replied(Event, frozen=True):
@@ -53,6 +70,56 @@ class Replied(Event, frozen=True):
     text: str
 
 
+class GuideEnded(Event, frozen=True):
+    type = "guide_ended"
+    plan: str
+
+
+class CardOpened(Event, frozen=True):
+    """It replaces the open card of its kind."""
+
+    type = "card_opened"
+    card: Card
+    #: What a plan would be drafted for: an offer's subject, or that of a form's expandable step.
+    subject: str | None
+
+
+class CardClosed(Event, frozen=True):
+    type = "card_closed"
+    kind: Literal["offer", "form"]
+
+
+class CardAnswered(Event, frozen=True):
+    type = "card_answered"
+    card: str
+    declined: bool
+    at: datetime
+
+
+class Judged(Event, frozen=True):
+    type = "judged"
+    turn: int
+    #: None if the judge was not asked after all, or its answer was unreadable.
+    scores: Scores | None
+
+
+class ExpansionWeighed(Event, frozen=True):
+    type = "expansion_weighed"
+
+
 ConversationEvent = (
-    ConversationStarted | MessageReceived | RoutingStarted | RoutingFailed | Routed | PlanAnnounced | Replied
+    ConversationStarted
+    | MessageReceived
+    | RoutingStarted
+    | RoutingFailed
+    | Routed
+    | PlanAnnounced
+    | TurnHandedOver
+    | Replied
+    | GuideEnded
+    | CardOpened
+    | CardClosed
+    | CardAnswered
+    | Judged
+    | ExpansionWeighed
 )

@@ -1,6 +1,6 @@
 """Reads a conversation's messages and plans from the log."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -16,7 +16,9 @@ MESSAGES: dict[str, type[MessageReceived | Replied]] = {
     each.type: each for each in (MessageReceived, Replied)
 }
 TURNS_REMEMBERED = 4
-CHARACTERS_REMEMBERED = 1500
+# In bytes, which follow tokens far more closely than characters do.
+MESSAGE_BYTES = 2000
+HISTORY_BYTES = 6000
 
 
 def find_conversation(caller: Caller, id: str) -> Stream:
@@ -36,20 +38,39 @@ def transcript(conversation: Stream, *, after: int = 0) -> Transcript:
     messages = _latest(id, unseen, version__lte=conversation.version)
     # Plans are read last, so that a reply is never shown beside a plan that still seems to be running.
     plans: list[Any] = list(shown_plans(id).values_list("view", flat=True))
-    return {"messages": messages[::-1], "plans": sorted(plans, key=lambda plan: plan["turn"]), "cards": []}
+    return {
+        "messages": messages[::-1],
+        "plans": sorted(plans, key=lambda plan: plan["turn"]),
+        "cards": (conversation.view or {})["cards"],
+    }
 
 
-def recall(conversation: str, turn: int) -> tuple[str, tuple[Line, ...]]:
+class Recalled(NamedTuple):
+    request: str = ""
+    history: tuple[Line, ...] = ()
+    last_reply: str = ""
+
+
+def recall(conversation: str, turn: int) -> Recalled:
     """A turn's own message, and a bounded part of what was said in the turns before it."""
-    turns = {"data__turn__gte": turn - TURNS_REMEMBERED, "data__turn__lte": turn}
-    messages = _latest(conversation, 2 * TURNS_REMEMBERED + 1, **turns)
+    messages = _latest(conversation, 2 * TURNS_REMEMBERED + 1, data__turn__lte=turn)
     asked = {each["turn"]: each["text"] for each in messages if each["role"] == "user"}
     answered = {each["turn"]: each["text"] for each in messages if each["role"] == "assistant"}
+    if turn not in asked and len(messages) > 2 * TURNS_REMEMBERED:
+        # It queued, and the replies to earlier turns came after it.
+        for each in _latest(conversation, 1, data__turn=turn, type=MessageReceived.type):
+            asked[turn] = each["text"]
     history: list[Line] = []
-    for earlier in sorted(asked.keys() & answered.keys() - {turn}):
-        history.append(Line("user", asked[earlier][:CHARACTERS_REMEMBERED]))
-        history.append(Line("assistant", answered[earlier][:CHARACTERS_REMEMBERED]))
-    return asked.get(turn, ""), tuple(history)
+    for earlier in sorted(asked.keys() & answered.keys() - {turn}, reverse=True):
+        exchange = [Line("user", _clipped(asked[earlier])), Line("assistant", _clipped(answered[earlier]))]
+        if sum(len(line.text.encode()) for line in (*exchange, *history)) > HISTORY_BYTES:
+            break
+        history[:0] = exchange
+    return Recalled(asked.get(turn, ""), tuple(history), next(iter(answered.values()), ""))
+
+
+def _clipped(text: str) -> str:
+    return text.encode()[:MESSAGE_BYTES].decode(errors="ignore")
 
 
 def _latest(conversation: str, count: int, **only: object) -> list[Message]:

@@ -1,10 +1,11 @@
 """The REST calls for conversations."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 from uuid import UUID
 
 from drf_spectacular.utils import OpenApiParameter
-from pydantic import BaseModel, Field, FiniteFloat, RootModel, StrictBool, StringConstraints
+from pydantic import BaseModel, Field, RootModel, StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -18,25 +19,22 @@ from execution.rest import LogView
 from planning.agents.lookup import find_agent
 from planning.graph.steps import Graph
 from planning.graph.validator import validate
+from planning.storylines import ALWAYS, openings
 from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, issue_token
-from tenants.fields import Closed, Label, Name, Slug
+from tenants.fields import Closed, Label, Name, Scalar, Slug
 from tenants.problems import Forbidden, parse
 from tenants.rest.base import documented
-from tenants.text import REFUSE_UNSTORABLE
 
 PAGE = 100
 Locale = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}$")]
-Fact = StrictBool | Annotated[int, Field(strict=True, gt=-(2**63), lt=2**63)] | FiniteFloat | None
-FactText = Annotated[str, StringConstraints(max_length=2000), REFUSE_UNSTORABLE]
 
 
 class NewConversation(Closed):
     agent: Slug
     user: Label | None = None
     locale: Locale | None = None
-    context: dict[Name, FactText | Fact] | None = Field(
-        None, max_length=50, description="Facts already known."
-    )
+    context: dict[Name, Scalar] | None = Field(None, max_length=50, description="Facts already known.")
+    project: None = Field(None, description="There are no projects, so only null is accepted.")
 
 
 class Entry(BaseModel):
@@ -83,11 +81,17 @@ class Conversations(LogView):
         if claims and self.caller.role == "client":
             raise Forbidden("A client key is public, so it can only start an anonymous conversation.")
         new = parse(NewConversation, body)
-        find_agent(new.agent)
-        command = StartConversation(
-            new.agent, new.user, new.locale, new.context or {}, actor=self.caller.actor
+        agent, actor = find_agent(new.agent), self.caller.actor
+        always = (
+            [slug for slug, start in openings(new.agent).items() if start == ALWAYS]
+            if agent.kind == "guide"
+            else []
         )
-        id = self.runtime.wait_for(actions.start_conversation(self.runtime.journal, command))
+        commands = [
+            StartConversation(new.agent, new.user, new.locale, new.context or {}, actor=actor),
+            *(replace(actions.storyline_start(agent, slug, actor=actor), silent=True) for slug in always),
+        ]
+        id = self.runtime.wait_for(actions.start_conversation(self.runtime.journal, *commands))
         return Response({"id": id, "token": issue_token(tenant=self.caller.tenant, conversation=id)}, 201)
 
 
@@ -141,6 +145,7 @@ class Plans(InConversation):
     def post(self, request: Request, id: UUID) -> Response:
         """Validate a plan as a draft would be, and run it as a turn of its own."""
         agent = find_agent((self.row.view or {})["agent"])
-        graph = validate(self.body(), agent)
-        submitting = actions.submit_plan(self.runtime.journal, self.id, graph, agent, actor=self.caller.actor)
-        return Response(self.runtime.wait_for(submitting).view(), 201)
+        command = actions.plan_start(validate(self.body(), agent), agent, actor=self.caller.actor)
+        return Response(
+            self.runtime.wait_for(actions.start_plan(self.runtime.journal, self.id, command)).view(), 201
+        )

@@ -1,56 +1,83 @@
-"""Carries out a conversation's work: routes the next turn, and starts the plan that answers it."""
+"""Routes a conversation's next turn, and starts the plan that answers it."""
 
+from dataclasses import replace
+from functools import partial
 from uuid import uuid4
 
-from execution import wording
-from execution.conversations.commands import FailRouting, RouteTurn, StartPlan
+from execution.conversations.commands import FailRouting, Refuse, RouteTurn, StartPlan
 from execution.conversations.reading import recall
 from execution.conversations.state import Conversation
 from execution.driving.workbench import Workbench
+from execution.plans.events import Route
+from execution.wording import say
 from planning.agents.lookup import find_agent
-from planning.agents.spec import AgentSpec
 from planning.decisions.route import Routing, read_route, route_prompt
-from planning.graph.steps import Graph, Step
+from planning.decisions.triage import is_outside, read_storyline, remit_prompt, storyline_prompt
+from planning.graph.steps import AgentStep, Graph
 from planning.prompts.rendering import Situation
+from planning.storylines import ALWAYS, find_storyline, openings
+from tenants.features import may_plan_dynamically
 from tenants.gateway.calls import ModelError
 from tenants.threads import in_thread
 
 
-async def route_turn(work: RouteTurn, chat: Conversation, bench: Workbench) -> StartPlan | FailRouting:
-    situation = await in_thread(_situation)(chat, bench.conversation, work.turn)
-    agent = situation.agent
-    if not agent.members:
-        return FailRouting(work.turn, "The team has no members.", wording.NO_MEMBERS, worth_retrying=False)
+def situation_at(chat: Conversation, conversation: str, turn: int) -> Situation:
+    said, agent = recall(conversation, turn), find_agent(chat.agent)
+    return Situation(
+        agent=agent, request=said.request, history=said.history, locale=chat.locale, facts=chat.facts
+    )
+
+
+async def route_turn(
+    work: RouteTurn, chat: Conversation, bench: Workbench
+) -> StartPlan | Refuse | FailRouting:
+    situation = await in_thread(situation_at)(chat, bench.conversation, work.turn)
+    agent, fail = situation.agent, partial(FailRouting, work.turn, worth_retrying=False)
+    if agent.kind == "team" and not agent.members:
+        return fail("The team has no members.", say(chat.locale, "no_members"))
     if work.attempt > agent.settings.max_runs:
-        reply = wording.ENDINGS["budget"].format(max_runs=agent.settings.max_runs)
-        return FailRouting(work.turn, "The budget is used up.", reply, worth_retrying=False)
+        return fail(
+            "The budget is used up.", say(chat.locale, "ending_budget", max_runs=agent.settings.max_runs)
+        )
     try:
+        if agent.kind == "guide":
+            return await _route_to_guide(work.turn, situation, chat, bench)
         routing = read_route(await bench.ask("quick", route_prompt(situation), agent=agent.slug), agent)
     except ModelError as error:
-        reply = wording.TOO_LONG if error.failure == "too_long" else wording.ENDINGS["model_down"]
-        return FailRouting(work.turn, str(error), reply, worth_retrying=error.transient)
+        reply = say(chat.locale, "ending_too_long" if error.failure == "too_long" else "ending_model_down")
+        return fail(str(error), reply, worth_retrying=error.worth_retrying_now)
+    if routing.member:
+        # One member's answer need not record the whole team.
+        alone = agent.model_copy(update={"members": (agent.member(routing.member),)})
+        return _start(work.turn, routing, replace(situation, agent=alone), "single")
+    return _start(work.turn, routing, situation, "plan" if routing.route == "plan" else "small_talk")
+
+
+async def _route_to_guide(
+    turn: int, situation: Situation, chat: Conversation, bench: Workbench
+) -> StartPlan | Refuse:
+    agent, routing = situation.agent, Routing(route="answer")
+    if agent.remit and is_outside(await bench.ask("quick", remit_prompt(situation), agent=agent.slug)):
+        return Refuse(turn, Routing(route="refuse"), actor="model:quick")
+    starts = await in_thread(openings)(agent.slug)
+    if described := {slug: start for slug, start in starts.items() if start not in ("", ALWAYS)}:
+        answer = await bench.ask("quick", storyline_prompt(situation, described), agent=agent.slug)
+        routing = read_storyline(answer, described)
+    if routing.storyline:
+        found = await in_thread(find_storyline)(agent.slug, routing.storyline)
+        return replace(_start(turn, routing, situation, "guided"), graph=found.graph, storyline=found.name)
+    judged = not chat.silent_until and await in_thread(may_plan_dynamically)()
+    return replace(_start(turn, routing, situation, "answer"), judged=judged)
+
+
+def _start(turn: int, routing: Routing, situation: Situation, route: Route) -> StartPlan:
+    answer = AgentStep(id="answer", title="Answer", member=routing.member or "(none)")
     return StartPlan(
         plan=str(uuid4()),
-        agent=_as_needed(agent, routing),
+        agent=situation.agent,
+        route=route,
         request=situation.request,
-        graph=None if routing.route == "plan" else _direct_answer(routing),
-        answers=(work.turn, routing),
+        graph=None if route == "plan" else Graph(title="Answer", steps=(answer,)),
+        answers=(turn, routing),
         actor="model:quick",
     )
-
-
-def _situation(chat: Conversation, conversation: str, turn: int) -> Situation:
-    request, history = recall(conversation, turn)
-    agent = find_agent(chat.agent)
-    return Situation(agent=agent, request=request, history=history, locale=chat.locale, facts=chat.facts)
-
-
-def _direct_answer(routing: Routing) -> Graph:
-    return Graph(
-        title="Answer", steps=(Step(id="answer", title="Answer", member=routing.member or "(none)"),)
-    )
-
-
-def _as_needed(agent: AgentSpec, routing: Routing) -> AgentSpec:
-    """One member's answer need not record the whole team."""
-    return agent.model_copy(update={"members": (agent.member(routing.member),)}) if routing.member else agent

@@ -5,6 +5,7 @@ from typing import Literal
 from typing_extensions import TypedDict
 
 from execution.plans.shapes import PlanView
+from planning.checklists.items import ItemType
 
 
 class Message(TypedDict):
@@ -15,10 +16,28 @@ class Message(TypedDict):
     client_id: str | None
 
 
+class Field(TypedDict):
+    id: str
+    label: str
+    type: ItemType
+    options: list[str]
+    optional: bool
+
+
+class Card(TypedDict):
+    id: str
+    kind: Literal["offer", "form"]
+    title: str
+    plan: str | None
+    step: str | None
+    fields: list[Field]
+    actions: list[Literal["back", "leave"]]
+
+
 class Transcript(TypedDict):
     messages: list[Message]
     plans: list[PlanView]
-    cards: list[dict[str, object]]
+    cards: list[Card]
 
 
 class Summary(TypedDict):
@@ -28,3 +47,4 @@ class Summary(TypedDict):
     locale: str | None
     last_seq: int
     open_plans: list[str]
+    cards: list[Card]

@@ -1,7 +1,7 @@
 """What readers see of a conversation: its summary and its messages."""
 
 from execution.conversations.events import MessageReceived, Replied
-from execution.conversations.shapes import Message, Summary
+from execution.conversations.shapes import Card, Message, Summary
 from execution.conversations.state import Conversation
 
 
@@ -12,8 +12,13 @@ def view(chat: Conversation, id: str, version: int) -> Summary:
         "user": chat.user,
         "locale": chat.locale,
         "last_seq": chat.messages,
-        "open_plans": sorted(chat.plans),
+        "open_plans": sorted({*chat.plans, *chat.guides}),
+        "cards": open_cards(chat),
     }
+
+
+def open_cards(chat: Conversation) -> list[Card]:
+    return [chat.cards[kind].card for kind in sorted(chat.cards)]
 
 
 def message(event: MessageReceived | Replied) -> Message:

@@ -20,6 +20,7 @@ from execution.core.vocabulary import (
     RecordUsage,
     Release,
     Released,
+    Report,
 )
 
 MAX_LAPSES = 5
@@ -59,6 +60,11 @@ class Change(Generic[State]):
             self.head = self.head.after(events)
         return bool(events)
 
+    def extend(self, later: "Change[State]") -> None:
+        self.events += later.events
+        self.actors += later.actors
+        self.head = later.head
+
     @cached_property
     def view(self) -> bytes | None:
         """The view after the last event, serialised once for both the store and the sockets."""
@@ -90,6 +96,9 @@ def _apply(change: Change[State], command: Command) -> None:
     head = change.head
     machine = head.machine
     match command:
+        case Report(work, result):
+            if work in machine.outstanding(head.state):
+                change.add(machine.decide(head.state, result), result.actor)
         case Claim():
             if not head.due and (head.lease.holder is None or head.lease.holder != command.replacing):
                 return

@@ -1,6 +1,7 @@
 """Events, commands and work: the three things that state machines deal in."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import ClassVar
 
 from pydantic import BaseModel
@@ -19,6 +20,13 @@ class Event(BaseModel, frozen=True):
 @dataclass(frozen=True)
 class Command:
     actor: str = field(default=ENGINE, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Timed(Command):
+    """A command whose rules depend on when it was given."""
+
+    at: datetime = field(default_factory=lambda: datetime.now(UTC), kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,14 @@ class Claim(Command):
 @dataclass(frozen=True)
 class Release(Command):
     pass
+
+
+@dataclass(frozen=True)
+class Report(Command):
+    """The result of some work. It is dropped if that work has been called off meanwhile."""
+
+    work: Work
+    result: Command
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Generic
 
+from execution.conversations.machine import CONVERSATION
 from execution.core.machine import Head, Machine, State
 from execution.core.orders import Order
-from execution.core.vocabulary import Claim, Claimed, Command, Release, Work
+from execution.core.vocabulary import Claim, Claimed, Command, Release, Report, Work
 from execution.driving.workbench import Tools, Workbench
 from execution.kinds import conversation_of
 from execution.log.journal import DATABASE_AWAY, Journal
@@ -58,6 +59,14 @@ class Driver(Generic[State]):
         finally:
             for task in self._tasks.values():
                 task.cancel()
+            await self._record_abandoned_calls(bench)
+
+    async def _record_abandoned_calls(self, bench: Workbench) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks.values())
+        if bench.unrecorded:
+            # On the conversation, since a plan's last event is its end.
+            await self._journal.submit(Order(CONVERSATION, bench.conversation, bench.unrecorded))
 
     def _match_tasks_to_log(self, bench: Workbench) -> None:
         wanted = self._head.machine.outstanding(self._head.state)
@@ -78,7 +87,7 @@ class Driver(Generic[State]):
 
     def _results(self) -> list[Command]:
         finished = [work for work, task in self._tasks.items() if task.done()]
-        return [self._tasks.pop(work).result() for work in finished]
+        return [Report(work, self._tasks.pop(work).result()) for work in finished]
 
     async def _commit(self, commands: Sequence[Command], lease: int) -> Head[State]:
         order = Order(self._head.machine, self._head.id, commands, lease, winding_down=self._winding_down)

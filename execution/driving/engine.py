@@ -63,7 +63,7 @@ class Engine:
             self._drivers[seen.stream][0].notice(seen.version)
             if not seen.holder:
                 self._wanted_again[seen.stream] = seen
-        elif not self._stopping and len(self._drivers) < self._max_claims:
+        elif seen.kind in MACHINES and not self._stopping and len(self._drivers) < self._max_claims:
             driver = Driver(self._journal, MACHINES[seen.kind], seen.stream, self._performers[seen.kind])
             self._drivers[seen.stream] = driver, asyncio.create_task(self._drive(driver, seen))
 
@@ -77,6 +77,8 @@ class Engine:
                     self.wake(seen)
             except DatabaseError as error:
                 logger.warning("Could not sweep: %r", error)
+            except Exception:
+                logger.exception("The sweep failed.")
             await asyncio.sleep(min(SWEEP_SECONDS, self._lease_seconds / 5))
 
     def wind_down(self) -> None:
@@ -118,7 +120,8 @@ class Engine:
         except Exception:
             # The stream stays held, so the sweep takes it over again, a capped number of times.
             logger.exception("The driver of %s %s failed.", seen.kind, seen.stream)
-            self._wanted_again.pop(seen.stream, None)
+            # A fault that recurs before any claim is committed would otherwise be retried at every sweep.
+            await asyncio.sleep(min(self._lease_seconds, 2))
         finally:
             del self._drivers[seen.stream]
         if again := self._wanted_again.pop(seen.stream, None):

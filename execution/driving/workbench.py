@@ -1,10 +1,11 @@
 """What work on one stream is done with, for as long as one lease lasts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from execution.core.vocabulary import Command, RecordUsage
 from execution.news import Delta, Publisher
-from tenants.gateway.calls import Completion, ModelError, Prompt
+from tenants.gateway.calls import Completion, Prompt
 from tenants.gateway.gateway import Gateway
 from tenants.models import Tenant
 from tenants.outbound.guard import Outbound
@@ -32,27 +33,28 @@ class Workbench:
     written: list[str] = field(default_factory=list)
     _reach: Reach | None = None
 
-    async def ask(
-        self, role: ModelRole, prompt: Prompt, *, agent: str, reply_to: int | None = None
-    ) -> Completion:
-        """Call a model. With `reply_to`, its text is streamed as the reply to that turn."""
+    def start_reply(self, turn: int) -> Callable[[str], None]:
+        """Returns the function that streams it, piece by piece."""
+        written = self.written = list[str]()
 
         def show(text: str) -> None:
-            self.tools.publisher.delta(self.conversation, Delta(reply_to or 0, len(self.written), text))
-            self.written.append(text)
+            if text:
+                self.tools.publisher.delta(self.conversation, Delta(turn, len(written), text))
+                written.append(text)
 
-        if reply_to:
-            self.written = []
-        try:
-            completion = await self.tools.gateway.complete(
-                role, prompt, agent=agent, conversation=self.conversation, on_text=show if reply_to else None
-            )
-        except ModelError as error:
-            if error.usage:
-                self.unrecorded.append(RecordUsage(error.usage))
-            raise
-        self.unrecorded.append(RecordUsage(completion.usage))
-        return completion
+        return show
+
+    async def ask(
+        self, role: ModelRole, prompt: Prompt, *, agent: str, on_text: Callable[[str], None] | None = None
+    ) -> Completion:
+        return await self.tools.gateway.complete(
+            role,
+            prompt,
+            agent=agent,
+            conversation=self.conversation,
+            on_text=on_text,
+            on_usage=lambda usage: self.unrecorded.append(RecordUsage(usage)),
+        )
 
     async def reach(self) -> Reach:
         if self._reach is None:

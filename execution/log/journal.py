@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -17,11 +17,12 @@ from django.db import InterfaceError, OperationalError
 from execution.core.machine import Head, Machine, State
 from execution.core.orders import Change, LeaseLost, Order, decide
 from execution.core.vocabulary import Event
-from execution.kinds import conversation_of, follow_up, user_of
+from execution.kinds import conversation_of, is_over, user_of
+from execution.links import follow_ups
 from execution.log import snapshots
 from execution.log.commits import Append, Commit, NewEvent
 from execution.log.committer import Committer
-from execution.log.reading import load, read
+from execution.log.reading import catch_up, read
 from tenants.problems import Problem, Unavailable
 from tenants.scope import current_tenant
 from tenants.threads import in_thread
@@ -36,8 +37,6 @@ Listener = Callable[[Sequence[Change[Any]]], None]
 class Outcome(Generic[State]):
     head: Head[State]
     events: Sequence[Event]
-    #: The other stream of a commit that changed two, unless the commit's own answer was lost.
-    linked: Head[Any] | None = None
 
 
 @dataclass(eq=False)
@@ -46,6 +45,10 @@ class _Slot:
 
     head: Head[Any]
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+    def saw(self, head: Head[Any]) -> None:
+        if head.version > self.head.version:
+            self.head = head
 
 
 class Journal:
@@ -67,20 +70,24 @@ class Journal:
         slot = self._slot(order.machine, order.stream)
         clock = asyncio.get_running_loop().time
         deadline, tries, fresh = clock() + patience, 0, False
+        # The lock only spares this process conflicts with itself. Versions keep the log right.
         async with slot.lock:
+            head = slot.head
             while True:
                 try:
-                    if tries or not (slot.head.version or order.opens):
-                        # Finding our own commit here means that it was written and only its answer was lost.
-                        if done := await self._catch_up(slot, commit, opening=order.opens):
-                            return Outcome(slot.head, done)
+                    if tries or not (head.version or order.opens):
+                        head, newer = await in_thread(catch_up)(head, opening=order.opens)
+                        slot.saw(head)
                         fresh = True
+                        # Our own commit among these means that it was written, and only its answer was lost.
+                        if done := [record.event for record in newer if record.commit == commit]:
+                            return Outcome(head, done)
                     # After the head is fixed, not before: a twin that lands later then causes a conflict.
                     if key is not None and (
                         twin := await in_thread(read)(order.machine, order.stream, commit=commit, keyed=True)
                     ):
-                        return Outcome(slot.head, [record.event for record in twin])
-                    if outcome := await self._try(slot, order, commit, keyed=key is not None, fresh=fresh):
+                        return Outcome(head, [record.event for record in twin])
+                    if outcome := await self._try(head, order, commit, keyed=key is not None, fresh=fresh):
                         return outcome
                     pause = 0.002 * min(tries, 25)
                 except DATABASE_AWAY:
@@ -90,59 +97,61 @@ class Journal:
                 tries += 1
                 await asyncio.sleep(random.uniform(0, pause))
 
-    async def head(self, machine: Machine[State], stream: str) -> Head[State]:
-        """The stream as it is now."""
+    async def head(self, machine: Machine[State], stream: str, *, fresh: bool = True) -> Head[State]:
+        """The stream as it is now or, if not `fresh`, as this process last saw it."""
         slot = self._slot(machine, stream)
-        async with slot.lock:
-            await self._catch_up(slot)
-            return slot.head
+        if fresh or not slot.head.version:
+            slot.saw((await in_thread(catch_up)(slot.head))[0])
+        return slot.head
 
     async def _try(
-        self, slot: _Slot, order: Order[State], commit: str, *, keyed: bool, fresh: bool
+        self, head: Head[State], order: Order[State], commit: str, *, keyed: bool, fresh: bool
     ) -> Outcome[State] | None:
-        # Writing checks the version, but refusing and doing nothing do not, so those need a fresh head.
-        try:
-            change = decide(slot.head, order)
-        except (Problem, LeaseLost):
-            if fresh:
-                raise
-            return None
-        if not change.events:
-            return Outcome(slot.head, ()) if fresh else None
-
-        changes = {slot: change}
         async with AsyncExitStack() as locks:
-            if linked := follow_up(order, change):
-                other = self._slot(linked.machine, linked.stream)
-                if linked.opens:
-                    head = Head(linked.machine, linked.stream)
-                else:
-                    # Locks are only ever taken from plan to conversation, so they cannot form a cycle.
-                    await locks.enter_async_context(other.lock)
-                    if fresh or not other.head.version:
-                        await self._catch_up(other)
-                    head = other.head
-                changes[other] = decide(head, linked)
-            appends = [_append(each) for each in changes.values()]
-            if not await self._committer.commit(
-                Commit(commit, keyed, current_tenant(), datetime.now(UTC), appends)
-            ):
+            # Writing checks a version, but refusing and doing nothing do not, so those need fresh heads.
+            try:
+                changes = await self._decide_all(head, order, locks, fresh=fresh)
+            except (Problem, LeaseLost):
+                if fresh:
+                    raise
                 return None
-            for written, each in changes.items():
-                written.head = each.head
-        for listener in self.listeners:
-            listener(list(changes.values()))
-        return Outcome(change.head, change.events, changes[other].head if linked else None)
+            written = [change for change in changes if change.events]
+            if len(written) < len(changes) and not fresh:
+                return None
+            if written:
+                whole = Commit(
+                    commit, keyed, current_tenant(), datetime.now(UTC), list(map(_append, written))
+                )
+                if not await self._committer.commit(whole):
+                    return None
+                for change in written:
+                    (slot := self._slot(change.head.machine, change.head.id)).saw(change.head)
+                    if is_over(change.head):
+                        # Nothing more will be written to it, and its outputs may be large.
+                        del self._recent[slot]
+                for listener in self.listeners:
+                    listener(written)
+        return Outcome(changes[0].head, changes[0].events)
 
-    async def _catch_up(self, slot: _Slot, commit: str = "", *, opening: bool = False) -> list[Event]:
-        """Bring the slot up to date, and return the newer events that belong to `commit`."""
-        head = slot.head
-        if not head.version and not opening:
-            slot.head = await in_thread(load)(head.machine, head.id)
-            return []
-        records = await in_thread(read)(head.machine, head.id, after=head.version)
-        slot.head = head.after(record.event for record in records)
-        return [record.event for record in records if record.commit == commit]
+    async def _decide_all(
+        self, head: Head[Any], first: Order[Any], locks: AsyncExitStack, *, fresh: bool
+    ) -> list[Change[Any]]:
+        """Decide an order, and the orders on other streams that follow from it."""
+        changes = {head.id: Change(head)}
+        orders = deque([first])
+        while orders:
+            order = orders.popleft()
+            if order.stream not in changes:
+                if order.stream == conversation_of(head):
+                    # Many plans may end at once. Waits only go from plan to conversation: no cycle.
+                    await locks.enter_async_context(self._slot(order.machine, order.stream).lock)
+                blank = Head(order.machine, order.stream)
+                other = blank if order.opens else await self.head(order.machine, order.stream, fresh=fresh)
+                changes[order.stream] = Change(other)
+            change = decide(changes[order.stream].head, order)
+            changes[order.stream].extend(change)
+            orders += follow_ups(order, change)
+        return list(changes.values())
 
     def _slot(self, machine: Machine[Any], stream: str) -> _Slot:
         key = (current_tenant(), stream)

@@ -34,3 +34,11 @@ def load(machine: Machine[State], stream: str) -> Head[State]:
     if not head.version:
         raise NotFound(machine.kind)
     return head
+
+
+def catch_up(head: Head[State], *, opening: bool = False) -> tuple[Head[State], list[Record]]:
+    """The newest head, and the records since `head`. A stream that is `opening` may not exist yet."""
+    if not head.version and not opening:
+        return load(head.machine, head.id), []
+    records = read(head.machine, head.id, after=head.version)
+    return head.after(record.event for record in records), records

@@ -36,7 +36,7 @@ def differences(stream: Stream) -> list[str]:
         records = read(machine, id, version__lte=stream.version)
         head = Head(machine, id).after(record.event for record in records)
         view, state = head.view(), snapshots.dump(head)
-    except (ValueError, LookupError, AttributeError) as error:
+    except (ValueError, LookupError, AttributeError, TypeError) as error:
         return [f"its events cannot be replayed ({type(error).__name__})"]
     pairs = {
         "version": (stream.version, head.version),

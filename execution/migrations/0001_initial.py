@@ -1,5 +1,6 @@
 """The log's tables, behind row-level security, and the SQL that guards and writes them."""
 
+import uuid
 from pathlib import Path
 
 import django.db.models.deletion
@@ -114,6 +115,25 @@ class Migration(migrations.Migration):
                 "base_manager_name": "objects",
             },
         ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("conversation", models.UUIDField(db_index=True)),
+                ("name", models.CharField(max_length=200)),
+                ("content", models.BinaryField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
         migrations.AddIndex(
             model_name="stream",
             index=models.Index(
@@ -140,6 +160,6 @@ class Migration(migrations.Migration):
                 condition=models.Q(("keyed", True)), fields=["stream", "commit"], name="events_keyed"
             ),
         ),
-        protect("execution_stream", "execution_event"),
+        protect("execution_stream", "execution_event", "execution_upload"),
         migrations.RunPython(add_sql),
     ]

@@ -8,7 +8,7 @@ from execution.core.machine import Head
 from execution.core.orders import Order
 from execution.log.journal import Journal
 from execution.models import Stream
-from execution.plans.commands import Cancel
+from execution.plans.commands import Cancel, StopTurn
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
 from tenants.access.callers import STAFF, Caller
@@ -24,20 +24,20 @@ def find_plan(caller: Caller, id: str) -> Stream:
     return row
 
 
-async def cancel_plan(journal: Journal, plan: str, *, actor: str) -> Head[Plan]:
-    head = (await journal.submit(Order(PLAN, plan, [Cancel(actor=actor)]))).head
+async def stop_plan(journal: Journal, plan: str, command: Cancel | StopTurn) -> Head[Plan]:
+    head = (await journal.submit(Order(PLAN, plan, [command]))).head
     # A reply in progress is ended by its driver, which may be in another process.
     with suppress(TimeoutError):
         async with asyncio.timeout(CANCEL_SECONDS):
-            while not head.state.ended:
+            while head.state.stopping and not head.state.ended:
                 await asyncio.sleep(0.05)
                 head = await journal.head(PLAN, plan)
     return head
 
 
 def refuse_resume() -> NoReturn:
-    raise WrongStage("This plan is not stalled. A team's plan resumes by itself when its worker is lost.")
+    raise WrongStage("This plan is not stalled. A plan resumes by itself when its worker is lost.")
 
 
 def refuse_verdict() -> NoReturn:
-    raise WrongStage("This plan is not in review. A team's plan runs as soon as it is valid.")
+    raise WrongStage("This plan is not in review. A plan runs as soon as it is valid.")

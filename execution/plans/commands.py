@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from execution.core.vocabulary import Command, GiveUp, Interrupt, Work
+from execution.core.vocabulary import Command, GiveUp, Interrupt, Timed, Work
 from execution.plans.events import Brief, FailureCause, Planner
 from planning.graph.steps import Graph
 from tenants.problems import Fault
@@ -13,6 +13,7 @@ class OpenPlan(Command):
     brief: Brief
     #: A validated graph, or None if one is to be drafted.
     graph: Graph | None
+    has_message: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class RejectDraft(Command):
 
 
 @dataclass(frozen=True)
-class FinishStep(Command):
+class FinishStep(Timed):
     step: str
     output: str
     cut_off: bool = False
@@ -42,6 +43,12 @@ class FailStep(Command):
     error: str
     worth_retrying: bool = True
     retry_after: float = 0
+
+
+@dataclass(frozen=True)
+class AnswerCondition(Command):
+    step: str
+    yes: bool
 
 
 @dataclass(frozen=True)
@@ -61,12 +68,26 @@ class Cancel(Command):
 
 
 @dataclass(frozen=True)
+class StopTurn(Command):
+    pass
+
+
+@dataclass(frozen=True)
 class KeepText(Command):
     text: str
 
 
-Result = AcceptDraft | RejectDraft | FinishStep | FailStep | RetryStep | EndComposition | KeepText
-PlanCommand = Result | Cancel | Interrupt | GiveUp
+Result = (
+    AcceptDraft
+    | RejectDraft
+    | FinishStep
+    | FailStep
+    | AnswerCondition
+    | RetryStep
+    | EndComposition
+    | KeepText
+)
+PlanCommand = Result | Cancel | StopTurn | Interrupt | GiveUp
 
 
 @dataclass(frozen=True)
@@ -77,6 +98,12 @@ class Draft(Work):
 
 @dataclass(frozen=True)
 class RunStep(Work):
+    step: str
+    attempt: int
+
+
+@dataclass(frozen=True)
+class AskCondition(Work):
     step: str
     attempt: int
 
@@ -98,4 +125,4 @@ class StopWriting(Work):
     pass
 
 
-PlanWork = Draft | RunStep | BackOff | Compose | StopWriting
+PlanWork = Draft | RunStep | AskCondition | BackOff | Compose | StopWriting

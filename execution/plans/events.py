@@ -1,5 +1,6 @@
 """Everything that can happen to a plan."""
 
+from datetime import date
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -7,20 +8,24 @@ from pydantic import BaseModel
 from execution.core.vocabulary import Event
 from execution.plans.shapes import Stage
 from planning.agents.spec import AgentSpec
-from planning.decisions.route import Route
 from planning.graph.steps import Graph
 from tenants.problems import Fault
 
+#: All but `plan` and `guided` are a direct answer: by the quick model, by one member, or by a guide.
+Route = Literal["small_talk", "single", "answer", "plan", "guided"]
 Planner = Literal["planning", "planning_fallback"]
 FailureCause = Literal["error", "model_down", "too_long", "outcome_unknown"]
-SkipCause = Literal["needs", "budget", "stopped"]
-Ending = Literal["cancelled", "gave_up", "oversize", "no_draft", "model_down", "budget"]
+SkipCause = Literal["needs", "condition", "budget", "stopped"]
+Ending = Literal[
+    "cancelled", "gave_up", "oversize", "too_deep", "no_draft", "model_down", "too_long", "budget"
+]
 
 
 class Brief(BaseModel, frozen=True):
     """What a plan starts with. It holds the agent's configuration, but never an endpoint."""
 
     conversation: str
+    #: 0 for a storyline that starts with its conversation.
     turn: int
     route: Route
     request: str
@@ -28,6 +33,10 @@ class Brief(BaseModel, frozen=True):
     facts: dict[str, Any]
     agent: AgentSpec
     runs: int
+    opened_on: date
+    parent: str | None = None
+    #: As `slug@version`.
+    storyline: str | None = None
 
 
 class PlanOpened(Event, Brief, frozen=True):
@@ -55,6 +64,17 @@ class DraftRejected(Event, frozen=True):
 class PlanValidated(Event, frozen=True):
     type = "plan_validated"
     graph: Graph
+
+
+class ConditionAsked(Event, frozen=True):
+    type = "condition_asked"
+    step: str
+
+
+class ConditionAnswered(Event, frozen=True):
+    type = "condition_answered"
+    step: str
+    yes: bool
 
 
 class StepStarted(Event, frozen=True):
@@ -99,13 +119,15 @@ class CompositionEnded(Event, frozen=True):
 
 
 class CallInterrupted(Event, frozen=True):
-    """The draft or composition under way was lost with its driver."""
+    """The model call under way, other than a step's, will give no result."""
 
     type = "call_interrupted"
 
 
 class CancelRequested(Event, frozen=True):
     type = "cancel_requested"
+    #: A guided plan outlives its turns, and one of those can be stopped alone.
+    scope: Literal["plan", "turn"]
 
 
 class TextKept(Event, frozen=True):
@@ -121,6 +143,8 @@ PlanEvent = (
     | StepFailed
     | StepRequeued
     | StepSkipped
+    | ConditionAsked
+    | ConditionAnswered
     | PlanOpened
     | StageChanged
     | DraftStarted

@@ -9,11 +9,12 @@ from rest_framework.response import Response
 
 from execution.log.reading import load
 from execution.plans import actions
+from execution.plans.commands import Cancel
 from execution.plans.machine import PLAN
 from execution.plans.shapes import PlanView
-from execution.plans.view import staff_view
+from execution.plans.view import shown, staff_view, values
 from execution.rest import LogView
-from tenants.access.callers import PARTICIPANTS, STAFF
+from tenants.access.callers import BACKENDS, PARTICIPANTS, STAFF
 from tenants.rest.base import documented
 
 
@@ -32,11 +33,12 @@ class PlanDetail(InPlan):
 
     @documented("get_plan", PlanAnswer)
     def get(self, request: Request, id: UUID) -> Response:
-        """The plan's view. For staff, each step also has its `output` and `error`."""
-        if self.caller.role not in STAFF:
+        """The plan's view. Keys also get its `values`, and staff each step's `output` and `error`."""
+        if self.caller.role not in BACKENDS:
             return Response(self.row.view)
         head = load(PLAN, self.id)
-        return Response(staff_view(head.state, head.id, head.version))
+        show = staff_view if self.caller.role in STAFF else shown
+        return Response({**show(head.state, head.id, head.version), "values": values(head.state)})
 
 
 class CancelPlan(InPlan):
@@ -44,9 +46,9 @@ class CancelPlan(InPlan):
 
     @documented("cancel_plan", PlanAnswer)
     def post(self, request: Request, id: UUID) -> Response:
-        cancelling = actions.cancel_plan(self.runtime.journal, self.id, actor=self.caller.actor)
+        cancelling = actions.stop_plan(self.runtime.journal, self.id, Cancel(actor=self.caller.actor))
         head = self.runtime.wait_for(cancelling)
-        return Response(head.view() or staff_view(head.state, head.id, head.version))
+        return Response(shown(head.state, head.id, head.version))
 
 
 class ResumePlan(InPlan):
@@ -54,7 +56,7 @@ class ResumePlan(InPlan):
 
     @documented("resume_plan", PlanAnswer)
     def post(self, request: Request, id: UUID) -> Response:
-        """Answers 409 unless the plan is stalled, which a team's plan never is."""
+        """Answers 409 unless the plan is stalled, which no plan ever is."""
         actions.refuse_resume()
 
 
@@ -63,5 +65,5 @@ class PlanVerdict(InPlan):
 
     @documented("give_verdict", PlanAnswer)
     def post(self, request: Request, id: UUID) -> Response:
-        """Answers 409 unless the plan is in review, which a team's plan never is."""
+        """Answers 409 unless the plan is in review, which no plan ever is."""
         actions.refuse_verdict()

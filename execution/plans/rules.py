@@ -1,5 +1,7 @@
 """What a command does to a plan."""
 
+from typing import Literal
+
 from execution.core.vocabulary import GiveUp, Interrupt
 from execution.plans import commands as c
 from execution.plans import events as e
@@ -19,16 +21,16 @@ def open_plan(command: c.OpenPlan) -> list[e.PlanEvent]:
 
 
 def decide(plan: Plan, command: c.PlanCommand) -> list[e.PlanEvent]:
-    if plan.ended and not isinstance(command, c.Cancel):
-        # A result that lost the race with a cancel.
-        return []
     match command:
         case c.FinishStep():
             return [e.StepSucceeded(step=command.step, output=command.output, cut_off=command.cut_off)]
         case c.FailStep():
             return [_fail(plan, command)]
+        case c.AnswerCondition(step, yes):
+            answered = e.ConditionAnswered(step=step, yes=yes)
+            return [answered] if yes else [answered, e.StepSkipped(step=step, cause="condition")]
         case c.RetryStep():
-            return [e.StepRequeued(step=command.step)] if plan.runs[command.step].status == "resting" else []
+            return [e.StepRequeued(step=command.step)]
         case c.AcceptDraft():
             return [e.PlanValidated(graph=command.graph), e.StageChanged(stage="running")]
         case c.RejectDraft():
@@ -39,11 +41,13 @@ def decide(plan: Plan, command: c.PlanCommand) -> list[e.PlanEvent]:
             return [e.CompositionEnded(text=command.text, error=command.error)]
         case c.Cancel():
             return _cancel(plan)
+        case c.StopTurn():
+            scope: Literal["plan", "turn"] = "turn" if plan.guided and plan.stage == "running" else "plan"
+            return [] if plan.ended or plan.stopping else [e.CancelRequested(scope=scope)]
         case c.KeepText():
             return [e.TextKept(text=command.text)]
         case Interrupt():
-            lost = [_interrupt(run) for run in plan.runs.values() if run.status == "running"]
-            return [*lost, e.CallInterrupted()] if plan.calling else lost
+            return interrupt(plan)
         case GiveUp():
             return stop(plan, "failed" if plan.stage == "drafting" else "complete", "gave_up")
 
@@ -69,16 +73,22 @@ def _fail(plan: Plan, failure: c.FailStep) -> e.StepFailed:
     )
 
 
-def _interrupt(run: Run) -> e.PlanEvent:
-    if run.repeatable:
+def interrupt(plan: Plan) -> list[e.PlanEvent]:
+    """Write off all work under way."""
+    lost = [_interrupted(run) for run in plan.runs.values() if run.under_way]
+    return [*lost, e.CallInterrupted()] if plan.calling or plan.walk.call else lost
+
+
+def _interrupted(run: Run) -> e.PlanEvent:
+    if run.repeatable or run.status != "running":
         return e.StepRequeued(step=run.step.id)
     error = "outcome unknown: the worker stopped during the call, and the member is not idempotent."
     return e.StepFailed(step=run.step.id, cause="outcome_unknown", error=error)
 
 
 def _cancel(plan: Plan) -> list[e.PlanEvent]:
-    if plan.cancelling:
+    if plan.stopping == "plan" or plan.stage == "cancelled":
         return []
     if plan.ended:
         raise WrongStage(f"This plan has already ended as {plan.stage}, so it cannot be cancelled.")
-    return [e.CancelRequested()]
+    return [e.CancelRequested(scope="plan")]

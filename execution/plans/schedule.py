@@ -1,68 +1,78 @@
 """What a plan does next by itself: what is settled, what may begin and what is under way."""
 
+from collections.abc import Sequence
+
 from execution.plans import commands as c
 from execution.plans import events as e
 from execution.plans.shapes import Stage
-from execution.plans.state import Plan
-from planning.graph.validator import OVERSIZE
+from execution.plans.state import OVER, UNDER_WAY, Plan, Run
 
 
-def settle(plan: Plan) -> list[e.PlanEvent]:
+def settle(plan: Plan) -> Sequence[e.PlanEvent]:
     if plan.ended:
         return []
-    if plan.cancelling:
+    if plan.stopping:
         # Only the driver knows what the user has been shown of a reply in progress.
         return [] if _writing(plan) and plan.kept_text is None else stop(plan, "cancelled", "cancelled")
     if plan.calling:
         return []
     if plan.stage == "drafting":
         return [] if plan.planner and plan.runs_left else stop(plan, "failed", _why_no_draft(plan))
-
-    lost = {id for id, run in plan.runs.items() if run.status in ("failed", "skipped")}
-    if lost or not plan.runs_left:
-        skips: list[e.PlanEvent] = [
-            e.StepSkipped(step=id, cause="needs" if plan.runs_left else "budget")
-            for id, run in plan.runs.items()
-            if run.status in ("pending", "resting")
-            and (not plan.runs_left or lost.intersection(run.step.needs))
-        ]
-        if skips:
-            return skips
+    if skipped := skips(plan) or (not plan.runs_left and _starved(plan)):
+        return skipped
     if all(run.over for run in plan.runs.values()) and not (_wants_composing(plan) and plan.runs_left):
         starved = _wants_composing(plan) or any(run.cause == "budget" for run in plan.runs.values())
         return stop(plan, "complete", "budget" if starved else None)
     return []
 
 
-def begin(plan: Plan) -> list[e.PlanEvent]:
-    if plan.ended or plan.cancelling or plan.calling:
+def begin(plan: Plan) -> Sequence[e.PlanEvent]:
+    if plan.ended or plan.stopping or plan.calling:
         return []
     if plan.stage == "drafting":
         return [e.DraftStarted(planner=plan.planner)] if plan.planner else []
-    runs = plan.runs
-    done = {id for id, run in runs.items() if run.status == "done"}
-    ready = [id for id, run in runs.items() if run.status == "pending" and done.issuperset(run.step.needs)]
-    if not ready:
-        finished = _wants_composing(plan) and all(run.over for run in runs.values())
-        return [e.CompositionStarted()] if finished else []
-    room = plan.settings.max_parallel - sum(run.status == "running" for run in runs.values())
-    return [e.StepStarted(step=id) for id in ready[: min(room, plan.runs_left)]]
+    if waiting := ready(plan):
+        busy = sum(run.status in ("running", "checking") for run in plan.runs.values())
+        return starts(plan, waiting[: plan.settings.max_parallel - busy])
+    finished = _wants_composing(plan) and all(run.over for run in plan.runs.values())
+    return [e.CompositionStarted()] if finished else []
 
 
 def outstanding(plan: Plan) -> list[c.PlanWork]:
     if plan.ended:
         return []
-    if plan.cancelling:
+    if plan.stopping:
         return [c.StopWriting()]
     if plan.calling:
         drafting = plan.stage == "drafting" and plan.planner
         return [c.Draft(drafting, len(plan.rejections)) if drafting else c.Compose()]
+    return [_work_of(run) for run in plan.runs.values() if run.status in UNDER_WAY]
+
+
+def ready(plan: Plan) -> list[Run]:
+    """Once `skips` has none left, these are the steps whose needs are met."""
+    over = {id for id, run in plan.runs.items() if run.status in OVER}
+    return [run for run in plan.runs.values() if run.status == "pending" and over.issuperset(run.step.needs)]
+
+
+def starts(plan: Plan, runs: Sequence[Run]) -> list[e.PlanEvent]:
     return [
-        c.RunStep(id, run.attempts, repeatable=run.repeatable)
-        if run.status == "running"
-        else c.BackOff(id, run.attempts, run.retry_in)
+        e.ConditionAsked(step=run.step.id) if run.awaits_answer else e.StepStarted(step=run.step.id)
+        for run in runs[: plan.runs_left]
+    ]
+
+
+def skips(plan: Plan) -> list[e.PlanEvent]:
+    """A step is skipped if one of its needs was lost, or if all of them lay on branches not taken."""
+    undone = {id: run for id, run in plan.runs.items() if run.status in ("failed", "skipped")}
+    if not undone:
+        return []
+    lost = {id for id, run in undone.items() if run.lost}
+    return [
+        e.StepSkipped(step=id, cause="needs" if lost.intersection(needs) else "condition")
         for id, run in plan.runs.items()
-        if run.status in ("running", "resting")
+        if run.status == "pending" and (needs := run.step.needs)
+        if lost.intersection(needs) or undone.keys() >= set(needs)
     ]
 
 
@@ -78,6 +88,19 @@ def stop(plan: Plan, stage: Stage, reason: e.Ending | None) -> list[e.PlanEvent]
     return [*closed, e.StageChanged(stage=stage, reason=reason)]
 
 
+def _work_of(run: Run) -> c.PlanWork:
+    if run.status == "running":
+        return c.RunStep(run.step.id, run.attempts, repeatable=run.repeatable)
+    if run.status == "checking":
+        return c.AskCondition(run.step.id, run.failures)
+    return c.BackOff(run.step.id, run.failures, run.retry_in)
+
+
+def _starved(plan: Plan) -> list[e.PlanEvent]:
+    unstarted = (id for id, run in plan.runs.items() if run.status in ("pending", "resting"))
+    return [e.StepSkipped(step=id, cause="budget") for id in unstarted]
+
+
 def _writing(plan: Plan) -> bool:
     if plan.direct:
         return any(run.status == "running" for run in plan.runs.values())
@@ -91,8 +114,12 @@ def _wants_composing(plan: Plan) -> bool:
 
 def _why_no_draft(plan: Plan) -> e.Ending:
     codes = {fault.code for rejection in plan.rejections for fault in rejection.faults}
-    if codes & OVERSIZE:
+    if "too_many_steps" in codes:
         return "oversize"
+    if "too_deep" in codes:
+        return "too_deep"
     if plan.planner:
         return "budget"
-    return "model_down" if codes == {"model_down"} else "no_draft"
+    if codes == {"model_down"}:
+        return "model_down"
+    return "too_long" if codes == {"too_long"} else "no_draft"

@@ -6,7 +6,7 @@ from uuid import UUID, uuid5
 from execution.driving.workbench import Workbench
 from execution.plans.commands import FailStep, FinishStep
 from execution.plans.state import Plan
-from planning.graph.steps import Step
+from planning.graph.steps import AgentStep
 from tenants.outbound.guard import OutboundError
 from tenants.problems import Malformed, read_json
 from tenants.text import storable
@@ -14,7 +14,7 @@ from tenants.text import storable
 MAX_ANSWER_BYTES = 1_000_000
 
 
-async def call_service(url: str, step: Step, plan: Plan, bench: Workbench) -> FinishStep | FailStep:
+async def call_service(url: str, step: AgentStep, plan: Plan, bench: Workbench) -> FinishStep | FailStep:
     actor = f"member:{step.member}"
     fail = partial(FailStep, step.id, actor=actor)
     body = {
@@ -29,23 +29,28 @@ async def call_service(url: str, step: Step, plan: Plan, bench: Workbench) -> Fi
             url,
             body,
             reach=await bench.reach(),
-            headers={"Idempotency-Key": str(uuid5(UUID(bench.stream), step.id))},
+            headers={
+                "Idempotency-Key": str(uuid5(UUID(bench.stream), f"{step.id}:{plan.runs[step.id].passes}"))
+            },
             seconds=plan.settings.step_timeout,
             max_bytes=MAX_ANSWER_BYTES,
         )
-    except OutboundError as error:
-        sent = error.kind not in ("forbidden", "unreachable")
-        worth_retrying = error.kind not in ("forbidden", "too_large")
-        return fail("outcome_unknown" if sent else "error", storable(str(error)), worth_retrying)
-    if answer.status != 200:
-        return fail(
-            "error", f"The member answered with status {answer.status}.", True, answer.retry_after or 0
-        )
+    except OutboundError as trouble:
+        sent = trouble.kind not in ("forbidden", "unreachable")
+        worth_retrying = trouble.kind not in ("forbidden", "too_large")
+        return fail("outcome_unknown" if sent else "error", storable(str(trouble)), worth_retrying)
+    status = answer.status
+    if not 200 <= status < 300:
+        # A redirect often follows a success, and a proxy's 502 or 504 says nothing of what lies behind it.
+        unknown = status < 400 or status in (502, 504)
+        worth_retrying = status >= 500 or status in (408, 409, 425, 429)
+        error = f"The member answered with status {status}."
+        return fail("outcome_unknown" if unknown else "error", error, worth_retrying, answer.retry_after or 0)
     try:
         content = read_json(answer.body)
     except Malformed:
         content = None
     if isinstance(content, dict) and isinstance(output := content.get("output"), str):
         return FinishStep(step.id, storable(output), actor=actor)
-    # It said 200, so it has probably acted.
-    return fail("outcome_unknown", 'The member answered 200, but not with {"output": "..."}.')
+    # It reported success, so it has probably acted.
+    return fail("outcome_unknown", f'The member answered {status}, but not with {{"output": "..."}}.')

@@ -6,8 +6,13 @@ from typing import Literal, NamedTuple
 
 from execution.plans import events as e
 from execution.plans.shapes import ENDED, Stage
+from execution.walks.walk import Walk
 from planning.agents.spec import Settings
-from planning.graph.steps import Step
+from planning.graph.steps import Step, ancestors
+
+OVER = frozenset({"done", "failed", "skipped"})
+UNDER_WAY = frozenset({"checking", "running", "resting"})
+NOT_WALKED = Walk()
 
 
 class Run(NamedTuple):
@@ -15,7 +20,10 @@ class Run(NamedTuple):
 
     step: Step
     repeatable: bool
-    status: Literal["pending", "running", "resting", "done", "failed", "skipped"] = "pending"
+    #: `checking` asks its condition, `resting` waits to retry, and `open` is a guided step with its user.
+    status: Literal["pending", "checking", "running", "resting", "open", "done", "failed", "skipped"] = (
+        "pending"
+    )
     attempts: int = 0
     failures: int = 0
     output: str | None = None
@@ -23,16 +31,34 @@ class Run(NamedTuple):
     cause: e.FailureCause | e.SkipCause | None = None
     error: str | None = None
     retry_in: float = 0
+    cleared: bool = False
+    #: How often a correction has sent it back to the start. Each pass is a new call, with a new key.
+    passes: int = 0
 
     @property
     def over(self) -> bool:
-        return self.status in ("done", "failed", "skipped")
+        return self.status in OVER
+
+    @property
+    def under_way(self) -> bool:
+        return self.status in UNDER_WAY
+
+    @property
+    def lost(self) -> bool:
+        """It should have been done, and was not."""
+        return self.status in ("failed", "skipped") and self.cause != "condition"
+
+    @property
+    def awaits_answer(self) -> bool:
+        return isinstance(self.step.when, str) and not self.cleared
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
     brief: e.Brief
     runs_left: int
+    guided: bool
+    walk: Walk = NOT_WALKED
     stage: Stage = "drafting"
     reason: e.Ending | None = None
     title: str = ""
@@ -42,8 +68,9 @@ class Plan:
     rejections: tuple[e.DraftRejected, ...] = ()
     #: Whether a draft or the composition is being written.
     calling: bool = False
+    drafted: bool = False
     composition: e.CompositionEnded | None = None
-    cancelling: bool = False
+    stopping: Literal["plan", "turn"] | None = None
     kept_text: str | None = None
 
     @property
@@ -56,30 +83,34 @@ class Plan:
 
     @property
     def direct(self) -> bool:
-        """Small talk and a single member's answer run as a plan of one step, which clients are not shown."""
-        return self.brief.route != "plan"
+        """A direct answer runs as a plan of one step, which clients are not shown."""
+        return self.brief.route not in ("plan", "guided")
 
     def outputs(self) -> list[tuple[Step, str]]:
         return [(run.step, run.output) for run in self.runs.values() if run.output is not None]
 
     def inputs(self, step: Step) -> list[tuple[Step, str]]:
-        return [(self.runs[need].step, self.runs[need].output or "") for need in step.needs]
+        """A walk's steps run one after another, so there a step is given all that led up to it."""
+        needs = ancestors(step, (run.step for run in self.runs.values())) if self.guided else step.needs
+        return [
+            (run.step, run.output) for id, run in self.runs.items() if id in needs and run.output is not None
+        ]
 
 
 def create(opened: e.PlanOpened) -> Plan:
-    return Plan(brief=opened, runs_left=opened.runs)
+    return Plan(brief=opened, runs_left=opened.runs, guided=opened.route == "guided")
 
 
 def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
     match event:
         case e.StepStarted():
             run = plan.runs[event.step]
-            return _with(plan, run._replace(status="running", attempts=run.attempts + 1), spent=1)
+            return with_run(plan, run._replace(status="running", attempts=run.attempts + 1), spent=1)
         case e.StepSucceeded(output=output, cut_off=cut_off):
             done = plan.runs[event.step]._replace(
                 status="done", output=output, cut_off=cut_off, cause=None, error=None
             )
-            return _with(plan, done)
+            return with_run(plan, done)
         case e.StepFailed():
             run = plan.runs[event.step]
             failed = run._replace(
@@ -89,11 +120,17 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
                 error=event.error,
                 retry_in=event.retry_in or 0,
             )
-            return _with(plan, failed)
+            return with_run(plan, failed)
         case e.StepRequeued():
-            return _with(plan, plan.runs[event.step]._replace(status="pending"))
+            return with_run(plan, plan.runs[event.step]._replace(status="pending"))
         case e.StepSkipped():
-            return _with(plan, plan.runs[event.step]._replace(status="skipped", cause=event.cause))
+            return with_run(plan, plan.runs[event.step]._replace(status="skipped", cause=event.cause))
+        case e.ConditionAsked():
+            return with_run(plan, plan.runs[event.step]._replace(status="checking"), spent=1)
+        case e.ConditionAnswered():
+            return with_run(
+                plan, plan.runs[event.step]._replace(status="pending", cleared=True, failures=0, cause=None)
+            )
         case e.StageChanged():
             return replace(plan, stage=event.stage, reason=event.reason, calling=False)
         case e.DraftStarted() | e.CompositionStarted():
@@ -102,19 +139,21 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
             return replace(plan, calling=False, planner=event.next, rejections=(*plan.rejections, event))
         case e.PlanValidated(graph=graph):
             unsafe = {member.name for member in plan.brief.agent.members if not member.repeatable}
-            runs = {step.id: Run(step, repeatable=step.member not in unsafe) for step in graph.steps}
-            return replace(plan, title=graph.title, runs=runs)
+            runs = {
+                step.id: Run(step, step.kind == "guided" or step.member not in unsafe) for step in graph.steps
+            }
+            return replace(plan, title=graph.title, runs=runs, drafted=plan.calling)
         case e.CompositionEnded():
             return replace(plan, calling=False, composition=event)
         case e.CallInterrupted():
             return replace(plan, calling=False)
         case e.CancelRequested():
-            return replace(plan, cancelling=True)
+            return replace(plan, stopping=event.scope)
         case e.TextKept():
             return replace(plan, kept_text=event.text)
         case e.PlanOpened():
             raise ValueError("A plan is opened only once.")
 
 
-def _with(plan: Plan, run: Run, *, spent: int = 0) -> Plan:
+def with_run(plan: Plan, run: Run, *, spent: int = 0) -> Plan:
     return replace(plan, runs={**plan.runs, run.step.id: run}, runs_left=plan.runs_left - spent)

@@ -1,37 +1,46 @@
-"""What users see of a plan: its view, and its reply. Neither holds a prompt, a URL or an internal error."""
+"""What users see of a plan. It holds no prompt, URL or internal error."""
 
-import re
-
-from execution import wording
-from execution.plans.shapes import PlanView, Progress, StepView
+from execution.plans.reply import ending, note
+from execution.plans.shapes import ItemView, PlanView, Progress, Status, StepView
 from execution.plans.state import Plan, Run
+from execution.walks.position import collected
+from execution.wording import words_of
+from planning.checklists.items import Item, Value
 
-MARKDOWN = re.compile(r"([\\`*_\[\]<>])")
+SHOWN_AS: dict[str, Status] = {
+    "pending": "pending",
+    "checking": "running",
+    "running": "running",
+    "resting": "running",
+    "open": "running",
+    "done": "done",
+    "failed": "failed",
+    "skipped": "skipped",
+}
 
 
 def view(plan: Plan, id: str, version: int) -> PlanView | None:
-    return None if plan.direct else _shown(plan, id, version)
+    return None if plan.direct else shown(plan, id, version)
 
 
 def staff_view(plan: Plan, id: str, version: int) -> dict[str, object]:
-    shown = _shown(plan, id, version)
-    runs = zip(shown["steps"], plan.runs.values(), strict=True)
-    return {**shown, "steps": [{**step, "output": run.output, "error": run.error} for step, run in runs]}
+    whole = shown(plan, id, version)
+    runs = zip(whole["steps"], plan.runs.values(), strict=True)
+    steps = [{**step, "output": run.output, "error": run.error} for step, run in runs]
+    return {**whole, "steps": steps, "storyline": plan.brief.storyline}
 
 
-def _shown(plan: Plan, id: str, version: int) -> PlanView:
-    steps: list[StepView] = [
-        {
-            "id": run.step.id,
-            "title": run.step.title,
-            "member": run.step.member,
-            "needs": list(run.step.needs),
-            "status": "running" if run.status == "resting" else run.status,
-            "note": _note(run) if run.cause or run.cut_off else None,
-            "checklist": [],
-        }
-        for run in plan.runs.values()
-    ]
+def values(plan: Plan) -> dict[str, dict[str, Value]]:
+    """What was collected, by step and item. A sub-plan's values stand under the step that it expanded."""
+    found: dict[str, dict[str, Value]] = {}
+    for step, each in collected(plan):
+        found.setdefault(step.id, {})[each.item.id] = each.tick.value
+    return found
+
+
+def shown(plan: Plan, id: str, version: int) -> PlanView:
+    words, ended, walk = words_of(plan.brief.locale), plan.ended, plan.walk
+    steps = [_step(plan, run) for run in plan.runs.values()]
     statuses = [step["status"] for step in steps]
     progress: Progress = {
         "done": statuses.count("done"),
@@ -39,86 +48,79 @@ def _shown(plan: Plan, id: str, version: int) -> PlanView:
         "skipped": statuses.count("skipped"),
         "total": len(steps),
     }
+    replying = (walk.turn.number if walk.turn else None) if plan.guided else plan.brief.turn
     return {
         "id": id,
         "version": version,
+        "kind": "guided" if plan.guided else "team",
         "turn": plan.brief.turn,
+        "replying": None if ended else replying,
         "title": plan.title,
-        "parent": None,
+        "parent": plan.brief.parent,
         "revision": 1,
         "stage": plan.stage,
-        "badge": wording.BADGES[plan.stage],
+        "badge": words[f"badge_{plan.stage}"],
         "stalled": False,
-        "notice": _notice(plan) if plan.ended else None,
-        "banner": _banner(plan, steps, progress),
+        "notice": _notice(plan, words) if ended else None,
+        "banner": _banner(plan, steps, progress, words),
         "progress": progress,
         "steps": steps,
-        "actions": [] if plan.ended or plan.cancelling else ["cancel"],
+        "actions": [] if ended or plan.stopping == "plan" else ["cancel"],
     }
 
 
-def reply(plan: Plan) -> str:
-    """The answer of a plan that has ended."""
-    written = plan.kept_text or (plan.composition and plan.composition.text)
-    parts = [written] if written else [_output(run) for run in plan.runs.values() if run.output]
-    missing = [run for run in plan.runs.values() if run.status != "done"]
-    if plan.reason:
-        parts.append(_ending(plan))
-    if plan.direct:
-        parts += [_apology(run) for run in missing if run.status == "failed"]
-    elif missing:
-        lines = (f"- {_escaped(run.step.title)}: {_note(run)}" for run in missing)
-        parts.append("\n".join((wording.MISSING, *lines)))
-    return "\n\n".join(parts) or wording.NO_OUTPUT
+def _step(plan: Plan, run: Run) -> StepView:
+    step, status = run.step, run.status
+    return {
+        "id": step.id,
+        "title": step.title,
+        "member": step.member if step.kind == "agent" else None,
+        "needs": list(step.needs),
+        "status": "waiting" if status == "open" and plan.walk.subplan else SHOWN_AS[status],
+        "note": note(plan, run) if run.cause or run.cut_off else None,
+        "checklist": [_item(plan, step.id, item) for item in step.checklist] if step.checklist else [],
+    }
 
 
-def _output(run: Run) -> str:
-    return f"{run.output}… ({wording.CUT_OFF})" if run.cut_off else str(run.output)
+def _item(plan: Plan, step: str, item: Item) -> ItemView:
+    tick = plan.walk.ticks.get((step, item.id))
+    return {
+        "id": item.id,
+        "label": item.label,
+        "done": tick is not None,
+        "skipped": (step, item.id) in plan.walk.skipped,
+        "value": tick.value if tick else None,
+        "shown": tick.shown if tick else None,
+        "evidence": tick.evidence if tick else None,
+        "source": tick.source if tick else None,
+    }
 
 
-def _apology(run: Run) -> str:
-    if run.cause == "error":
-        return wording.NO_ANSWER
-    return wording.ENDINGS["model_down"] if run.cause == "model_down" else _note(run)
+def _notice(plan: Plan, words: dict[str, str]) -> str | None:
+    return ending(plan) or (words["incomplete"] if any(run.lost for run in plan.runs.values()) else None)
 
 
-def _escaped(title: str) -> str:
-    return MARKDOWN.sub(r"\\\1", " ".join(title.split()))
-
-
-def _note(run: Run) -> str:
-    if run.cause is None:
-        return wording.CUT_OFF
-    return wording.STEP_NOTES[run.cause] if run.over else wording.RETRYING
-
-
-def _ending(plan: Plan) -> str:
-    return wording.ENDINGS[str(plan.reason)].format(**vars(plan.settings))
-
-
-def _notice(plan: Plan) -> str | None:
-    if plan.reason:
-        return _ending(plan)
-    return wording.INCOMPLETE if any(run.status != "done" for run in plan.runs.values()) else None
-
-
-def _banner(plan: Plan, steps: list[StepView], progress: Progress) -> str:
+def _banner(plan: Plan, steps: list[StepView], progress: Progress, words: dict[str, str]) -> str:
     total = progress["total"]
     if plan.stage == "drafting":
-        return wording.REDRAFTING if plan.rejections else wording.DRAFTING
+        return words["banner_redrafting" if plan.rejections else "banner_drafting"]
     if not total:
-        return wording.NO_PLAN
+        return words["banner_no_plan"]
     if plan.calling:
-        return wording.COMPOSING
-    running = [(number, step["title"]) for number, step in enumerate(steps, 1) if step["status"] == "running"]
-    if len(running) == 1:
-        return wording.STEP.format(number=running[0][0], total=total, title=running[0][1])
-    if running:
-        titles = ", ".join(title for _, title in running[:3]) + (", …" if len(running) > 3 else "")
-        return wording.STEPS.format(count=len(running), total=total, titles=titles)
+        return words["banner_composing"]
+    active = [
+        (number, step["title"])
+        for number, step in enumerate(steps, 1)
+        if step["status"] in ("running", "waiting")
+    ]
+    if len(active) == 1:
+        return words["banner_step"].format(number=active[0][0], total=total, title=active[0][1])
+    if active:
+        titles = ", ".join(title for _, title in active[:3]) + (", …" if len(active) > 3 else "")
+        return words["banner_steps"].format(count=len(active), total=total, titles=titles)
     if not plan.ended and not progress["done"]:
-        return wording.STARTING
-    banner = wording.COMPLETED_ONE if total == 1 else wording.COMPLETED
-    banner += wording.AND_FAILED if progress["failed"] else ""
-    banner += wording.AND_SKIPPED if progress["skipped"] else ""
+        return words["banner_starting"]
+    banner = words["banner_completed_one" if total == 1 else "banner_completed"]
+    banner += words["banner_failed"] if progress["failed"] else ""
+    banner += words["banner_skipped"] if progress["skipped"] else ""
     return banner.format(**progress)

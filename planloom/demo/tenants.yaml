@@ -30,6 +30,50 @@ tenants:
             skills: ["Lists risks, pros and cons, and likely customers"]
             instructions: Answer with at most three short bullet points.
 
+      - slug: desk
+        kind: guide
+        title: Company formation desk
+        remit: Help people form a limited company, with its name, directors, papers, fees and registration.
+        description: Ask a question, register a company, or say that you are lost and be offered a plan.
+        starters:
+          - How much does registration cost?
+          - I'd like to register my company now.
+          - I have to add a second director and I'm lost. Can you walk me through it?
+        settings: {max_tokens: 120, max_steps: 6}
+        knowledge:
+          - title: Fees
+            text: Registration costs 300 euros and takes 5 working days. A registered office at our address costs 20 euros a month.
+          - title: Opening hours
+            text: The desk is open Monday to Friday from 9:00 to 17:00.
+          - title: Directors
+            text: Every director must be an adult, and must show a passport and a proof of address.
+        storylines:
+          - slug: register
+            start: The customer wants to register a new company now.
+            title: Register a company
+            steps:
+              - id: founder
+                title: About you
+                instructions: Ask who is founding the company.
+                checklist:
+                  - {id: name, label: Your full name}
+                  - {id: email, label: Email address, type: email}
+              - id: company
+                title: The company
+                needs: [founder]
+                instructions: Ask about the company.
+                checklist:
+                  - {id: company_name, label: Company name}
+                  - {id: capital, label: Share capital in euros, type: number}
+              - id: papers
+                title: Identity papers
+                needs: [company]
+                expandable: true
+                instructions: Collect the director's passport details and proof of address.
+                checklist:
+                  - {id: passport, label: Passport number}
+                  - {id: proof, label: Proof of address, type: file, optional: true}
+
   - slug: meadow
     tier: free
     models: {chat: demo, quick: demo, planning: demo}
@@ -55,3 +99,52 @@ tenants:
           - name: packing
             skills: [Says what to pack]
             instructions: List five things to pack, without explanations.
+
+      - slug: claims
+        kind: guide
+        title: Furniture claims
+        remit: Help customers of a furniture shop with deliveries, returns and damage claims.
+        description: Answers from the shop's own terms, and takes you through a damage claim.
+        starters:
+          - My new table arrived with a cracked leg.
+          - How long do I have to return a sofa?
+        settings: {max_tokens: 120}
+        knowledge:
+          - title: Delivery and returns
+            text: |
+              Delivery costs 25 euros, and is free for orders over 400 euros.
+
+              You can return unused furniture within 30 days of delivery.
+
+              Damage must be reported within 14 days of delivery. We then repair or replace the item, or refund it.
+        storylines:
+          - slug: damage-claim
+            start: The customer reports that furniture arrived damaged or broken.
+            title: Damage claim
+            steps:
+              - id: order
+                title: Your order
+                instructions: Say that you are sorry, and ask for the order's details.
+                checklist:
+                  - {id: order_number, label: Order number}
+                  - {id: delivered, label: Delivery date, type: date}
+              - id: damage
+                title: The damage
+                needs: [order]
+                when: {item: delivered, within_days: 14}
+                instructions: Ask what is damaged. A photo can be added in the form.
+                checklist:
+                  - {id: damage, label: What is damaged}
+                  - {id: photo, label: Photo, type: file, optional: true}
+              - id: remedy
+                title: Your choice
+                needs: [damage]
+                instructions: Ask whether they would like a repair, a replacement or a refund.
+                checklist:
+                  - {id: remedy, label: Remedy, type: choice, options: [repair, replacement, refund]}
+                  - {id: email, label: Email address, type: email}
+              - id: late
+                title: Reported late
+                needs: [order]
+                when: {item: delivered, older_than_days: 14}
+                instructions: Say kindly that damage must be reported within 14 days of delivery, so this claim is too late.

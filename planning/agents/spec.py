@@ -49,9 +49,10 @@ class Member(Closed):
 
 class AgentSpec(Closed):
     slug: Slug
-    kind: Literal["team"]
+    kind: Literal["team", "guide"]
     title: Label | None = None
     remit: Prose = ""
+    instructions: Prose = ""
     description: Prose = ""
     starters: tuple[Sentence, ...] = Field((), max_length=6)
     settings: Settings = Settings()

@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from django.db import transaction
 
+from planning.agents.spec import AgentSpec
 from planning.bundles.spec import Bundle, EndpointEntry, TenantEntry
+from planning.knowledge.shelf import knowledge_columns
 from planning.models import Agent
+from planning.storylines import publish
 from tenants.models import Assignment, Endpoint, Grant, Tenant
 from tenants.problems import Fault, Invalid
 from tenants.scope import across_tenants, as_tenant
@@ -42,6 +46,10 @@ def _reference_faults(bundle: Bundle) -> Iterator[Fault]:
         named |= {f"grants[{number}]": name for number, name in enumerate(tenant.grants)}
         for number, agent in enumerate(tenant.agents):
             named |= {f"agents[{number}].models.{role}": name for role, name in agent.models.items()}
+            for position, storyline in enumerate(agent.storylines):
+                under = f"tenants[{index}].agents[{number}].storylines[{position}]"
+                for fault in storyline.faults(agent):
+                    yield replace(fault, place=f"{under}.{fault.place}")
         for place, name in named.items():
             if name not in known:
                 yield Fault(
@@ -83,10 +91,15 @@ def _apply_tenant(entry: TenantEntry, endpoints: Mapping[str, Endpoint]) -> list
             Grant.objects.all().delete()
             Grant.objects.bulk_create(Grant(endpoint=endpoints[name]) for name in set(entry.grants))
         for agent in entry.agents:
-            spec = agent.model_dump(mode="json", exclude={"models"})
-            _, created = Agent.objects.update_or_create(slug=agent.slug, defaults={"spec": spec})
+            spec = agent.model_dump(mode="json", include=set(AgentSpec.model_fields))
+            columns = {"spec": spec, **knowledge_columns(agent.knowledge)}
+            row, created = Agent.objects.update_or_create(slug=agent.slug, defaults=columns)
             assign({str(role): name for role, name in agent.models.items()}, agent=agent.slug)
             report.append(_line("agent", f"{entry.slug}/{agent.slug}", created=created))
+            for each in publish(row, agent, agent.storylines):
+                report.append(
+                    f"Published storyline {entry.slug}/{agent.slug}/{each.slug}, version {each.version}"
+                )
     return report
 
 

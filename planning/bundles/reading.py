@@ -20,7 +20,7 @@ def read_bundle(path: Path, *, extra_endpoints: Sequence[dict[str, object]] = ()
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A bundle can be at most {MAX_BYTES:,} bytes. Split it into several.")
     try:
-        if path.suffix.lower() == ".json":
+        if path.suffix.lower() == ".json" and content.strip():
             data = json.loads(content, object_pairs_hook=_mapping)
         else:
             data = _YamlReader().value(yaml.compose(content, yaml.SafeLoader))

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, SecretStr, StringConstraints, model_validator
 
 from planning.agents.spec import AgentSpec
+from planning.knowledge.passages import Document
+from planning.storylines import ALWAYS, StorylineDraft
 from tenants.fields import Closed, Label, Name, Slug, WebAddress, unique
 from tenants.vocabulary import Api, Feature, ModelRole, Tier
 
@@ -35,6 +37,20 @@ class EndpointEntry(Closed):
 
 class AgentEntry(AgentSpec):
     models: dict[Literal["quick", "planning"], Name] = {}
+    knowledge: tuple[Document, ...] = Field((), max_length=1000)
+    storylines: Annotated[
+        tuple[StorylineDraft, ...], Field(max_length=100), AfterValidator(unique("slug"))
+    ] = ()
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        if self.kind != "guide" and (self.knowledge or self.storylines):
+            raise ValueError("Only a guide has knowledge and storylines")
+        if self.kind == "guide" and "planning" in self.models:
+            raise ValueError("A guide plans only with the model that the operator assigned to its tenant")
+        if sum(storyline.start == ALWAYS for storyline in self.storylines) > 1:
+            raise ValueError("Only one storyline can start always")
+        return self
 
 
 class TenantEntry(Closed):

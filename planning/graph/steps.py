@@ -1,21 +1,59 @@
-"""A plan as data: steps, and what each needs."""
+"""A plan as data: steps, what each needs, and when each applies."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Discriminator, Field, Tag
 
-from tenants.fields import Closed, Label, Name, Prose
+from planning.checklists.items import Item
+from planning.graph.rules import Rule
+from tenants.fields import Closed, Label, Name, Prose, Sentence, unique
+
+#: A yes/no question for the quick model, or a rule on a collected value.
+Condition = Annotated[
+    Annotated[Sentence, Tag("question")] | Annotated[Rule, Tag("rule")],
+    Discriminator(lambda value: "question" if isinstance(value, str) else "rule"),
+]
 
 
-class Step(Closed):
+class BaseStep(Closed):
     id: Name
-    kind: Literal["agent"] = "agent"
     title: Label
-    member: Name
     instructions: Prose = ""
     needs: Annotated[tuple[Name, ...], AfterValidator(lambda ids: tuple(dict.fromkeys(ids)))] = ()
+    when: Condition | None = None
+    checklist: Annotated[tuple[Item, ...], Field(max_length=30), AfterValidator(unique("id"))] = ()
+
+
+class AgentStep(BaseStep):
+    """A member carries it out. In a guided plan, its result fills its checklist."""
+
+    kind: Literal["agent"] = "agent"
+    member: Name
+
+
+class GuidedStep(BaseStep):
+    """The user is walked through it."""
+
+    kind: Literal["guided"] = "guided"
+    done_when: Prose = ""
+    expandable: bool = False
+
+
+Step = AgentStep | GuidedStep
 
 
 class Graph(Closed):
     title: Label
-    steps: tuple[Step, ...]
+    steps: tuple[Annotated[Step, Field(discriminator="kind")], ...]
+
+
+def ancestors(step: Step, steps: Iterable[Step]) -> set[str]:
+    """The ids of all that `step` needs, directly or not."""
+    needs = {each.id: each.needs for each in steps}
+    found: set[str] = set()
+    frontier = set(step.needs)
+    while frontier:
+        found |= frontier
+        frontier = {need for id in frontier for need in needs.get(id, ())} - found
+    return found

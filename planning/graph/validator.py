@@ -1,17 +1,18 @@
 """The one judge of whether a plan may run, whoever wrote it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
 from planning.agents.spec import AgentSpec
-from planning.graph.steps import Graph, Step
+from planning.graph.branches import branch_faults
+from planning.graph.rules import Rule
+from planning.graph.steps import AgentStep, Graph, GuidedStep, Step
 from tenants.fields import Closed, Label
 from tenants.problems import Fault, Invalid, shape_faults
 
-OVERSIZE = frozenset({"too_many_steps", "too_deep"})
 # Past the limit by this much, a plan is refused without its steps being read.
 WORTH_READING = 100
 
@@ -19,6 +20,12 @@ WORTH_READING = 100
 class Outline(Closed):
     title: Label
     steps: list[Any] = Field(min_length=1)
+
+
+class Links(NamedTuple):
+    id: str
+    needs: Sequence[str] = ()
+    member: str | None = None
 
 
 def validate(plan: object, agent: AgentSpec) -> Graph:
@@ -42,38 +49,63 @@ def validate(plan: object, agent: AgentSpec) -> Graph:
             raise Invalid(faults)
 
     steps: dict[int, Step] = {}
+    links: dict[int, Links] = {}
     for index, step in enumerate(written):
         try:
-            steps[index] = Step.model_validate(step)
+            steps[index] = sound = _kind_of(step, agent).model_validate(step)
+            links[index] = Links(sound.id, sound.needs, sound.member if sound.kind == "agent" else None)
         except ValidationError as error:
             faults += shape_faults(error, ("steps", index))
+            # Its sound parts are still checked, so that one answer names every fault.
+            misshapen = {each["loc"][0] for each in error.errors() if each["loc"]}
+            if isinstance(step, dict) and "id" not in misshapen:
+                kept = {key: step[key] for key in Links._fields if key in step and key not in misshapen}
+                links[index] = Links(**kept)
 
-    # A misshapen step still owns its id, or every step that needs it would be blamed as well.
-    ids = {
-        step["id"].strip() for step in written if isinstance(step, dict) and isinstance(step.get("id"), str)
-    }
-    faults += _reference_faults(steps, ids, [member.name for member in agent.members])
-    faults += _order_faults({step.id: step.needs for step in steps.values()}, agent.settings.max_depth)
+    faults += _reference_faults(links, agent)
+    # A person walks one step at a time anyway, so a long chain costs a guide nothing.
+    max_depth = agent.settings.max_depth if agent.kind == "team" else len(written)
+    faults += _order_faults({each.id: each.needs for each in links.values()}, max_depth)
+    if agent.kind == "team":
+        faults += _kind_faults(steps)
+    if not faults and agent.kind == "guide":
+        faults += branch_faults(steps)
     if faults:
         raise Invalid(faults)
     return Graph(title=title, steps=tuple(steps.values()))
 
 
-def _reference_faults(steps: Mapping[int, Step], ids: set[str], members: list[str]) -> Iterator[Fault]:
-    seen = set()
+def _kind_of(step: object, agent: AgentSpec) -> type[Step]:
+    """Without a `kind`, a guide's step is guided unless it names a member."""
+    if not isinstance(step, dict):
+        return AgentStep
+    usual = "guided" if agent.kind == "guide" and "member" not in step else "agent"
+    return GuidedStep if step.get("kind", usual) == "guided" else AgentStep
+
+
+def _kind_faults(steps: Mapping[int, Step]) -> Iterator[Fault]:
     for index, step in steps.items():
+        if step.kind == "guided" or step.checklist or isinstance(step.when, Rule):
+            detail = f'Step "{step.id}": only a guide has guided steps, checklists and rules.'
+            yield Fault("wrong_kind", f"steps[{index}]", detail)
+
+
+def _reference_faults(links: Mapping[int, Links], agent: AgentSpec) -> Iterator[Fault]:
+    ids, members = {each.id for each in links.values()}, {member.name for member in agent.members}
+    seen = set()
+    for index, (id, needs, member) in links.items():
         place = f"steps[{index}]"
-        if step.id in seen:
-            yield Fault("duplicate_id", f"{place}.id", f'An earlier step already has the id "{step.id}".')
-        seen.add(step.id)
-        if step.member not in members:
-            yield Fault("unknown_member", f"{place}.member", f'The team has no member "{step.member}".')
-        for need in step.needs:
+        if id in seen:
+            yield Fault("duplicate_id", f"{place}.id", f'An earlier step already has the id "{id}".')
+        seen.add(id)
+        if member is not None and member not in members:
+            yield Fault("unknown_member", f"{place}.member", f'Step "{id}": there is no member "{member}".')
+        for need in needs:
             if need not in ids:
-                yield Fault("unknown_step", f"{place}.needs", f'No step has the id "{need}".')
+                yield Fault("unknown_step", f"{place}.needs", f'Step "{id}": no step has the id "{need}".')
 
 
-def _order_faults(needs: Mapping[str, tuple[str, ...]], max_depth: int) -> Iterator[Fault]:
+def _order_faults(needs: Mapping[str, Sequence[str]], max_depth: int) -> Iterator[Fault]:
     try:
         order = list(TopologicalSorter(needs).static_order())
     except CycleError as error:

@@ -1,4 +1,4 @@
-"""The agents' table, behind row-level security."""
+"""The agents' and storylines' tables, behind row-level security."""
 
 import django.db.models.deletion
 from django.db import migrations, models
@@ -25,6 +25,8 @@ class Migration(migrations.Migration):
                 ),
                 ("slug", models.SlugField(max_length=64)),
                 ("spec", models.JSONField(help_text="An AgentSpec.")),
+                ("knowledge", models.JSONField(default=list, help_text="A list of Documents.")),
+                ("knowledge_digest", models.CharField(blank=True, max_length=64)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -35,10 +37,60 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "base_manager_name": "objects",
-                "constraints": [
-                    models.UniqueConstraint(fields=("tenant", "slug"), name="one_agent_per_slug")
-                ],
             },
         ),
-        protect("planning_agent"),
+        migrations.CreateModel(
+            name="Storyline",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(max_length=64)),
+                ("version", models.PositiveIntegerField()),
+                (
+                    "start",
+                    models.TextField(
+                        blank=True, help_text='"always", when it applies, or empty for the API alone.'
+                    ),
+                ),
+                ("graph", models.JSONField()),
+                ("current", models.BooleanField(default=True)),
+                (
+                    "agent",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="planning.agent"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="agent",
+            constraint=models.UniqueConstraint(fields=("tenant", "slug"), name="one_agent_per_slug"),
+        ),
+        migrations.AddConstraint(
+            model_name="storyline",
+            constraint=models.UniqueConstraint(
+                fields=("agent", "slug", "version"), name="one_storyline_per_version"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="storyline",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("current", True)), fields=("agent", "slug"), name="one_current_storyline"
+            ),
+        ),
+        protect("planning_agent", "planning_storyline"),
     ]

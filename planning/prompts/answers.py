@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from planning.graph.steps import Step
+from planning.graph.steps import AgentStep, Step
 from planning.prompts.rendering import Situation, render
 from tenants.gateway.calls import Prompt
 
@@ -21,7 +21,7 @@ def small_talk_prompt(situation: Situation) -> Prompt:
     )
 
 
-def member_prompt(situation: Situation, step: Step, inputs: Outputs, *, alone: bool) -> Prompt:
+def member_prompt(situation: Situation, step: AgentStep, inputs: Outputs, *, alone: bool) -> Prompt:
     """`alone`: the member answers the user itself, and is not one step among others."""
     return render(
         "member",

@@ -62,3 +62,7 @@ def closed_object(**properties: object) -> dict[str, Any]:
         "required": list(properties),
         "additionalProperties": False,
     }
+
+
+def plain_text(template: str) -> str:
+    return _templates.get_template(f"{template}.jinja").render()

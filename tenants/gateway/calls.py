@@ -51,11 +51,18 @@ class Completion:
 class ModelError(Exception):
     """The call gave no answer. `usage` is None if no request left this process."""
 
-    def __init__(self, failure: Failure, detail: str, usage: Usage | None = None) -> None:
+    def __init__(
+        self, failure: Failure, detail: str, usage: Usage | None = None, retry_after: float = 0
+    ) -> None:
         super().__init__(detail)
         self.failure = failure
         self.usage = usage
+        self.retry_after = retry_after
 
     @property
     def transient(self) -> bool:
         return self.failure in ("unreachable", "overloaded")
+
+    @property
+    def worth_retrying_now(self) -> bool:
+        return self.transient and not self.retry_after

@@ -42,8 +42,12 @@ class Gateway:
         agent: str,
         conversation: str,
         on_text: Callable[[str], None] | None = None,
+        on_usage: Callable[[Usage], None] | None = None,
     ) -> Completion:
-        """Ask the current tenant's model for `role`, or raise `ModelError`. `on_text` makes it stream."""
+        """Ask the current tenant's model for `role`, or raise `ModelError`. `on_text` makes it stream.
+
+        `on_usage` is told of every request that left, even one that fails or is cancelled.
+        """
         # Loading can take seconds, and the assignment must be the one in force when the request leaves.
         providers = await self._loaded()
         endpoint = await in_thread(endpoint_for)(role, prompt, agent=agent)
@@ -54,7 +58,7 @@ class Gateway:
         while True:
             try:
                 return await self._request(
-                    exchange, endpoint, role, conversation, deadline - time.monotonic(), on_text
+                    exchange, endpoint, role, conversation, deadline - time.monotonic(), on_text, on_usage
                 )
             except ModelError:
                 wait = exchange.retry_after
@@ -98,6 +102,7 @@ class Gateway:
         conversation: str,
         seconds: float,
         on_text: Callable[[str], None] | None,
+        on_usage: Callable[[Usage], None] | None,
     ) -> Completion:
         started = time.monotonic()
         pieces = []
@@ -122,13 +127,17 @@ class Gateway:
                 seconds=round(time.monotonic() - started, 3),
                 outcome=exchange.outcome,
             )
+            if on_usage:
+                on_usage(usage)
             await self._bill(usage, conversation)
         match usage.outcome:
             case "stop" | "length" | "refused" as finish:
                 return Completion("".join(pieces), finish, usage)
             case failure:
                 assert failure != "cancelled"
-                raise ModelError(failure, f"Endpoint {endpoint.name} {exchange.cause}.", usage)
+                raise ModelError(
+                    failure, f"Endpoint {endpoint.name} {exchange.cause}.", usage, exchange.retry_after or 0
+                )
 
     async def _bill(self, usage: Usage, conversation: str) -> None:
         # The provider charges for a call that we abandon, so no cancellation may stop this write.

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from execution.conversations import commands as c
 from execution.conversations.machine import CONVERSATION
 from execution.conversations.rules import MAX_WAITING
+from execution.core.vocabulary import Report
 from planning.decisions.route import Routing
 from tenants.problems import TooFast
 from tests.support.scenario import Scenario, team
@@ -22,7 +23,9 @@ def conversation():
 
 def start_plan(turn=None):
     answers = turn and (turn, Routing(route="plan"))
-    return c.StartPlan(plan=f"p{next(ids)}", agent=team(), request="Go", graph=None, answers=answers)
+    return c.StartPlan(
+        plan=f"p{next(ids)}", agent=team(), route="plan", request="Go", graph=None, answers=answers
+    )
 
 
 def test_a_message_waits_for_the_turn_before_it():
@@ -34,7 +37,8 @@ def test_a_message_waits_for_the_turn_before_it():
 
 def test_a_route_that_lost_the_race_with_a_cancel_starts_nothing():
     chat = conversation().when(c.PostMessage("One"), c.PostMessage("Two")).claimed()
-    chat.driven(c.CancelRouting()).driven(start_plan(1))
+    (work,) = chat.work
+    chat.driven(c.CancelRouting()).driven(Report(work, start_plan(1)))
     assert chat.state.plans == {}
 
 

@@ -9,7 +9,7 @@ from execution.core.machine import Head
 from execution.core.vocabulary import Release
 from execution.plans import commands as c
 from execution.plans.machine import PLAN
-from execution.plans.view import reply
+from execution.plans.reply import reply
 from planning.graph.validator import validate
 from tenants.problems import Fault
 from tests.support.scenario import plan_of

@@ -7,7 +7,7 @@ import pytest
 from execution.core.orders import MAX_LAPSES, LeaseLost
 from execution.core.vocabulary import Claim, Release
 from execution.plans import commands as c
-from execution.plans.view import reply
+from execution.plans.reply import reply
 from tenants.problems import WrongStage
 from tests.support.scenario import plan_of
 from tests.support.team import step
@@ -95,7 +95,7 @@ def test_an_ended_plan_cannot_be_cancelled():
 def test_a_cancel_during_composition_waits_for_the_text_shown():
     plan = plan_of(step("a"), composition_prompt="Sum up.").claimed().driven(c.FinishStep("a", "x"))
     assert plan.when(c.Cancel()).work == [c.StopWriting()]
-    assert reply(plan.driven(c.KeepText("So far")).state) == "So far\n\nStopped before it was finished."
+    assert reply(plan.driven(c.KeepText("So far")).state) == "So far\n\nx\n\nStopped before it was finished."
 
 
 def test_an_output_that_was_cut_off_is_marked():

@@ -23,7 +23,6 @@ from execution.runtime import open_runtime
 from planning.graph.validator import validate
 from realtime import hub as hubs
 from realtime.outbox import MAX_WAITING_BYTES, Frame, Outbox, TooSlow
-from tenants.scope import current_tenant
 from tests.support.runtime import converse, post
 from tests.support.scenario import team
 from tests.support.team import draft, step
@@ -45,8 +44,7 @@ class LossyLayer(InMemoryChannelLayer):
 async def reader(layer):
     async with open_runtime(layer) as runtime, hubs.open_hub(layer) as hub:
         chat, outbox = await converse(runtime.journal), Outbox()
-        async with hub.follow(current_tenant(), chat, outbox) as feed:
-            feed.start_from(Stream.objects.get(id=chat))
+        async with hub.follow(Stream.objects.get(id=chat), outbox):
             yield runtime, chat, outbox
 
 
@@ -58,7 +56,9 @@ def _quick_checks(monkeypatch, tenant):
 async def run_a_drafted_plan(journal, chat, plan):
     graph = validate(draft(step("a"), step("b", "a")), team())
     await journal.submit(
-        Order(CONVERSATION, chat, [StartPlan(plan=plan, agent=team(), request="Go", graph=None)])
+        Order(
+            CONVERSATION, chat, [StartPlan(plan=plan, agent=team(), route="plan", request="Go", graph=None)]
+        )
     )
     await journal.submit(Order(PLAN, plan, [Claim("w")]))
     for command in (AcceptDraft(graph), FinishStep("a", "x"), FinishStep("b", "y")):

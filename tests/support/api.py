@@ -75,6 +75,24 @@ class Chat:
             201, "POST", f"/conversations/{self.id}/plans", {"title": "A plan", "steps": steps}
         )
 
+    def upload(self, name, content):
+        return self.user.expect(201, "POST", f"/conversations/{self.id}/files?name={name}", content)["id"]
+
+    def card(self, kind):
+        return until(
+            lambda: [card for card in self.state()["cards"] if card["kind"] == kind], explain=self.state
+        )[0]
+
+    def answer(self, kind, status=200, **body):
+        return self.user.expect(
+            status, "POST", f"/conversations/{self.id}/cards/{self.card(kind)['id']}", body
+        )
+
+    def settled(self):
+        """The last reply, once no guided plan owes one."""
+        until(lambda: not any(plan["replying"] for plan in self.state()["plans"]), explain=self.state)
+        return self.replies()[-1]
+
     def state(self):
         return self.user.expect(200, "GET", f"/conversations/{self.id}")
 
@@ -87,7 +105,15 @@ class Chat:
 
     def ask(self, text):
         turn = self.say(text)["turn"]
-        return self.replies(turn)[turn - 1]
+
+        def reply():
+            return [
+                each
+                for each in self.state()["messages"]
+                if (each["turn"], each["role"]) == (turn, "assistant")
+            ]
+
+        return until(reply, explain=self.state)[0]["text"]
 
     def plan(self):
         """The newest plan, as staff see it."""

@@ -2,7 +2,8 @@
 
 from contextlib import asynccontextmanager
 
-from execution.conversations.actions import NewMessage, post_message, start_conversation, submit_plan
+from execution.conversations import actions
+from execution.conversations.actions import NewMessage, post_message, start_conversation
 from execution.conversations.commands import StartConversation
 from execution.core.orders import Order
 from execution.core.vocabulary import Claim
@@ -34,7 +35,9 @@ async def post(journal, conversation, text, **fields):
 
 async def start_plan(journal, conversation):
     graph = validate(draft(step("a")), team())
-    return (await submit_plan(journal, conversation, graph, team(), actor="test")).id
+    return (
+        await actions.start_plan(journal, conversation, actions.plan_start(graph, team(), actor="test"))
+    ).id
 
 
 async def finish_plan(journal, plan):

@@ -1,5 +1,7 @@
 """Given, when, then for the state machines. No database is involved."""
 
+from datetime import date
+
 from execution.core.machine import Head
 from execution.core.orders import Order, decide
 from execution.core.vocabulary import Claim
@@ -55,6 +57,14 @@ def plan_of(*steps, route="plan", **settings):
     agent = team(**settings)
     runs = agent.settings.max_runs
     brief = Brief(
-        conversation="c", turn=1, route=route, request="Go", locale=None, facts={}, agent=agent, runs=runs
+        conversation="c",
+        turn=1,
+        route=route,
+        request="Go",
+        locale=None,
+        facts={},
+        agent=agent,
+        runs=runs,
+        opened_on=date(2026, 5, 1),
     )
     return Scenario(PLAN, OpenPlan(brief, validate(draft(*steps), agent) if steps else None))

@@ -6,6 +6,8 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+from tests.support.guides import guides
+
 
 def step(id, *needs, member="service", do=""):
     return {"id": id, "title": f"Do {id}", "member": member, "instructions": do, "needs": needs}
@@ -15,9 +17,21 @@ def draft(*steps):
     return {"title": "A drafted plan", "steps": list(steps)}
 
 
+DECISIONS = {
+    "route": "route",
+    "steps": "draft",
+    "fit": "remit",
+    "storyline": "storyline",
+    "in_remit": "judge",
+    "answer": "condition",
+}
+
+
 def purpose(call):
     if call.schema:
-        return "route" if "route" in call.schema["properties"] else "draft"
+        return next(
+            (name for field, name in DECISIONS.items() if field in call.schema["properties"]), "evidence"
+        )
     return "compose" if call.system.startswith("Sum up.") else call.body["model"]
 
 
@@ -111,15 +125,15 @@ def bundle(model_url, service_url, closed_url):
         {"slug": slug, "kind": "team", "members": members, "settings": each}
         for slug, each in variants.items()
     ]
-    agents.append({"slug": "empty", "kind": "team"})
+    agents += [{"slug": "empty", "kind": "team"}, *guides(members)]
     roles = {role: role for role in ("chat", "quick", "planning")}
     common = {"agents": agents, "private_hosts": ["127.0.0.1"], "models": roles}
     return {
         "endpoints": [*map(endpoint, [*roles, "fallback"]), endpoint("down", closed_url, "ch")],
         "tenants": [
-            {**common, "slug": "acme"},
+            {**common, "slug": "acme", "tier": "pro", "features": {"dynamic_planner": True}},
             {**common, "slug": "backed", "models": {**roles, "planning_fallback": "fallback"}},
             {**common, "slug": "pinned", "regions": ["ch"], "models": dict.fromkeys(roles, "down")},
-            {**common, "slug": "walled", "private_hosts": []},
+            {**common, "slug": "walled", "private_hosts": [], "features": {"dynamic_planner": True}},
         ],
     }

@@ -20,6 +20,10 @@ ROUTES = {
     "POST /conversations/{id}/messages": (202, 202, 202, 404, 202, 404, 404),
     "POST /conversations/{id}/cancel": (200, 200, 200, 404, 200, 404, 404),
     "POST /conversations/{id}/plans": (201, 201, 403, 404, 403, 404, 404),
+    "POST /conversations/{id}/cards/{card}": (404, 404, 404, 404, 404, 404, 404),
+    "POST /conversations/{id}/storylines/{slug}": (404, 404, 404, 404, 403, 404, 404),
+    "POST /conversations/{id}/files": (201, 201, 201, 404, 201, 404, 404),
+    "GET /conversations/{id}/files/{file}": (200, 200, 200, 404, 200, 404, 404),
     "GET /conversations/{id}/events": (200, 200, 403, 404, 403, 404, 404),
     "GET /plans/{id}": (200, 200, 200, 404, 200, 404, 404),
     "GET /plans/{id}/events": (200, 200, 403, 404, 403, 404, 404),
@@ -27,7 +31,12 @@ ROUTES = {
     "POST /plans/{id}/resume": (409, 409, 409, 404, 409, 404, 404),
     "POST /plans/{id}/verdict": (409, 409, 409, 404, 409, 404, 404),
 }
-BODIES = {"conversations": {"agent": "team"}, "messages": {"text": "Hi"}, "plans": draft(step("a"))}
+BODIES = {
+    "files": b"{}",
+    "conversations": {"agent": "team"},
+    "messages": {"text": "Hi"},
+    "plans": draft(step("a")),
+}
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +53,15 @@ def test_each_role_gets_its_status(keys, chat, model, service, route):
     callers = {**keys, "token": chat.user, "other token": chat.staff.chat().user}
     method, path = route.split()
     body = BODIES.get(path.rpartition("/")[2]) if method == "POST" else None
-    path = path.format(slug="team", id=plan["id"] if path.startswith("/plans") else chat.id) + "?user=u"
+    path = (
+        path.format(
+            slug="team",
+            card="card-1",
+            file=chat.upload("a.json", b"{}"),
+            id=plan["id"] if path.startswith("/plans") else chat.id,
+        )
+        + "?user=u&name=n"
+    )
     statuses = tuple(callers[role].call(method, path, body).status for role in ROLES)
     assert statuses == ROUTES[route]
     for secret in ("", "pl_admin_wrong", chat.user.secret[:-3]):

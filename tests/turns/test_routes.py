@@ -52,7 +52,7 @@ def test_a_plan_is_drafted_run_and_followed_live(chat, model, service):
 
     route, drafting, member = model.calls
     assert route.body["temperature"] == drafting.body["temperature"] == 0.1
-    assert "service: Looks things up" in drafting.system
+    assert "service: Looks things up" in drafting.text
     assert all(part in member.text for part in ("a done", "Shorten it"))
     assert not member.stream
 

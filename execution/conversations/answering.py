@@ -1,0 +1,90 @@
+"""Answering a card, over REST and the socket alike."""
+
+from datetime import UTC, datetime
+from typing import Literal
+from uuid import uuid4
+
+from pydantic import Field
+
+from execution.conversations import commands as c
+from execution.conversations.cards import find_card
+from execution.conversations.machine import CONVERSATION
+from execution.conversations.shapes import Card
+from execution.conversations.state import Conversation, OpenCard
+from execution.conversations.uploads import name_of_upload
+from execution.conversations.view import open_cards
+from execution.core.orders import Order
+from execution.core.vocabulary import Command
+from execution.log.journal import Journal
+from execution.walks.ticks import Tick, explain, tick_of
+from execution.wording import words_of
+from planning.agents.lookup import find_agent
+from planning.checklists.items import Item
+from planning.checklists.values import Unclear
+from tenants.features import may_plan_dynamically
+from tenants.fields import Closed, Name, Scalar
+from tenants.problems import Fault, Invalid
+from tenants.threads import in_thread
+
+
+class CardAnswer(Closed):
+    accept: bool | None = Field(None, description="The answer to an offer. On a form, true means Continue.")
+    values: dict[Name, Scalar] | None = Field(None, max_length=100, description="By field id.")
+    action: Literal["back", "leave", "skip"] | None = None
+
+
+async def answer_card(
+    journal: Journal, conversation: str, card: str, answer: CardAnswer, *, actor: str
+) -> list[Card]:
+    """Returns the cards that are open afterwards."""
+    chat = (await journal.head(CONVERSATION, conversation)).state
+    found = find_card(chat, card)
+    if found.card["kind"] == "offer":
+        command = await in_thread(_offer_answer)(chat, found, answer, actor)
+    else:
+        ticks = await in_thread(_form_ticks)(conversation, chat.locale, found.card, answer)
+        command = c.SubmitForm(card, ticks, answer.action, actor=actor)
+    head = (await journal.submit(Order(CONVERSATION, conversation, [command]))).head
+    return open_cards(head.state)
+
+
+def _offer_answer(chat: Conversation, offer: OpenCard, answer: CardAnswer, actor: str) -> Command:
+    card = offer.card["id"]
+    if answer.accept is None:
+        raise Invalid([Fault("bad_shape", "accept", "An offer is answered with true or false.")])
+    if not answer.accept:
+        return c.DeclineOffer(card, actor=actor)
+    if not may_plan_dynamically():
+        return c.WithdrawOffer(card)
+    agent, request = find_agent(chat.agent), offer.subject or ""
+    return c.StartPlan(
+        plan=str(uuid4()), agent=agent, route="guided", request=request, graph=None, accepts=card, actor=actor
+    )
+
+
+def _form_ticks(conversation: str, locale: str | None, form: Card, answer: CardAnswer) -> dict[str, Tick]:
+    if answer.accept is False or bool(answer.action) == bool(answer.accept or answer.values is not None):
+        raise Invalid(
+            [Fault("bad_shape", "", "A form takes values, or an action, or accept: true to go on.")]
+        )
+    items = {field["id"]: Item.model_validate(field) for field in form["fields"]}
+    ticks, faults, today = {}, [], datetime.now(UTC).date()
+    for id, value in (answer.values or {}).items():
+        place, words = f"values.{id}", str(value).strip()
+        if (item := items.get(id)) is None:
+            faults.append(Fault("unknown_field", place, "This form has no such field."))
+        elif value is None or not words:
+            continue
+        elif item.type == "file":
+            if name := name_of_upload(conversation, words):
+                ticks[id] = Tick(value=words, shown=name, evidence=name, source="file", on=today)
+            else:
+                faults.append(Fault("no_file", place, words_of(locale)["doubt_no_file"]))
+        else:
+            try:
+                ticks[id] = tick_of(item, value, "form", locale=locale, today=today)
+            except Unclear as unclear:
+                faults.append(Fault(unclear.doubt, place, explain(unclear, item, locale)))
+    if faults:
+        raise Invalid(faults)
+    return ticks

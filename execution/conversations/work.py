@@ -1,0 +1,40 @@
+"""Carries out a conversation's work."""
+
+from execution.conversations import commands as c
+from execution.conversations.routing import route_turn, situation_at
+from execution.conversations.state import Conversation
+from execution.core.vocabulary import Command
+from execution.driving.workbench import Workbench
+from planning.decisions.judge import judge_prompt, read_scores
+from tenants.features import may_plan_dynamically
+from tenants.gateway.calls import ModelError
+from tenants.threads import in_thread
+
+SUBJECT_KEPT = 4000
+
+
+async def perform(work: c.ConversationWork, chat: Conversation, bench: Workbench) -> Command:
+    match work:
+        case c.RouteTurn():
+            return await route_turn(work, chat, bench)
+        case c.JudgeTurn():
+            return await _judge(work.turn, chat, bench)
+        case c.WeighExpansion():
+            return c.RecordExpansion(await in_thread(may_plan_dynamically)())
+
+
+async def _judge(turn: int, chat: Conversation, bench: Workbench) -> c.RecordJudgement:
+    if chat.guides or chat.silent_until:
+        return c.RecordJudgement(turn, None)
+    situation = await in_thread(situation_at)(chat, bench.conversation, turn)
+    try:
+        scores = read_scores(await bench.ask("quick", judge_prompt(situation), agent=chat.agent))
+    except ModelError:
+        return c.RecordJudgement(turn, None)
+    if not await in_thread(may_plan_dynamically)():
+        return c.RecordJudgement(turn, None)
+    # "I'm lost, please guide me" says what with only in the message before it.
+    before = [line.text for line in situation.history[-2:] if line.role == "user"]
+    return c.RecordJudgement(
+        turn, scores, "\n".join((*before, situation.request))[-SUBJECT_KEPT:], actor="model:quick"
+    )

@@ -1,0 +1,64 @@
+"""Carries out a walk's three calls: hearing a message, checking a criterion, and speaking to the step."""
+
+from datetime import UTC, datetime
+
+from execution.conversations.reading import Recalled, recall
+from execution.driving.workbench import Workbench
+from execution.plans.situation import situation_of
+from execution.plans.state import Plan
+from execution.walks.commands import CheckCriterion, Consult, Hear, Say
+from execution.walks.grounded import answer_grounded
+from execution.walks.hearing import hear
+from execution.walks.position import current, known, lacking
+from execution.walks.speech import paragraphs, remarks, request
+from execution.walks.walk import Turn
+from planning.decisions.answers import read_yes_or_no
+from planning.decisions.condition import condition_prompt
+from planning.graph.steps import GuidedStep
+from planning.knowledge.shelf import passages_for
+from planning.prompts.guiding import step_prompt
+from planning.prompts.rendering import Situation
+from tenants.gateway.calls import ModelError
+from tenants.threads import in_thread
+
+
+async def consult(work: Consult, plan: Plan, bench: Workbench) -> Hear | CheckCriterion | Say:
+    turn, recalled = plan.walk.turn, Recalled()
+    if turn and turn.has_message:
+        recalled = await in_thread(recall)(bench.conversation, turn.number)
+    if work.call == "hear":
+        return await hear(recalled, plan, bench)
+    situation, step = await situation_of(plan, request=recalled.request), current(plan)
+    assert step is not None
+    if work.call == "check":
+        return await _check(step, situation, plan, bench)
+    assert turn is not None
+    return await _speak(step, turn, situation, plan, bench)
+
+
+async def _check(step: GuidedStep, situation: Situation, plan: Plan, bench: Workbench) -> CheckCriterion:
+    prompt = condition_prompt(situation, step.done_when, known(plan), today=datetime.now(UTC).date())
+    try:
+        answer = await bench.ask("quick", prompt, agent=situation.agent.slug)
+    except ModelError:
+        return CheckCriterion(None)
+    return CheckCriterion(read_yes_or_no(answer), actor="model:quick")
+
+
+async def _speak(step: GuidedStep, turn: Turn, situation: Situation, plan: Plan, bench: Workbench) -> Say:
+    query = situation.request if turn.asks else f"{step.title} {step.instructions}"
+    passages = await in_thread(passages_for)(situation.agent.slug, query)
+    prompt = step_prompt(
+        situation, passages, step, lacking=lacking(plan, step), known=known(plan), asks=turn.asks
+    )
+    # A generated step's instructions are a model's words, and cannot vouch for a price.
+    trusted = [value for _, value in known(plan)] + ([] if plan.drafted else [step.instructions])
+    try:
+        answer = await answer_grounded(
+            prompt, situation, passages, bench, turn=turn.number, lead=remarks(plan), trusted=trusted
+        )
+    except ModelError:
+        return Say(None)
+    if answer.finish == "refused" or not answer.text:
+        return Say(None)
+    return Say(paragraphs(answer.text, request(plan) if turn.asks else None), actor="model:chat")

@@ -1,0 +1,1 @@
+"""Checklist items, and reading their values from what people write."""

@@ -1,0 +1,1 @@
+"""Asking a model for a plan, and reading its answer into a valid graph or its faults."""
