@@ -92,6 +92,10 @@ def _start_plan(chat: Conversation, command: c.StartPlan) -> Events:
         events.append(e.CardAnswered(card=command.accepts, declined=False, at=command.at))
     if guided and chat.guides and not nested:
         raise WrongStage("A guided plan is already under way in this conversation. Cancel it first.")
+    if guided and chat.routing and not command.answers:
+        events.append(
+            e.RoutingFailed(turn=chat.waiting[0], error="A guided plan has started, and will take it.")
+        )
     if len(chat.plans) >= MAX_PLANS and not command.answers:
         raise TooFast(f"{MAX_PLANS} plans are running in this conversation. Wait for one to end.")
     announced = e.PlanAnnounced(turn=turn, plan=command.plan, guided=guided, judged=command.judged)

@@ -21,13 +21,13 @@ def is_outside(answer: Completion) -> bool:
 
 
 def storyline_prompt(situation: Situation, openings: Mapping[str, str]) -> Prompt:
-    return question(
-        "storyline", situation, {"storyline": one_of(NONE, *openings)}, openings=openings, no_fit=NONE
-    )
+    # Asked outright, a small model starts a procedure for any question on its subject.
+    fields = {"wants": one_of("action", "information"), "storyline": one_of(NONE, *openings)}
+    return question("storyline", situation, fields, openings=openings, no_fit=NONE)
 
 
 def read_storyline(answer: Completion, openings: Mapping[str, str]) -> Routing:
-    slug = read_word(answer, "storyline")
+    slug = NONE if read_word(answer, "wants") == "information" else read_word(answer, "storyline")
     if slug in openings:
         return Routing(route="storyline", storyline=slug)
     return Routing(route="answer", readable=slug == NONE)

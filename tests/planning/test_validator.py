@@ -38,6 +38,11 @@ def chain(length):
         (draft({**step("a"), "depends_on": ["b"]}), {"bad_shape"}),
         (draft({"id": "a"}, step("b", "a")), {"bad_shape"}),
         ({"steps": [step("a", member="ghost")]}, {"bad_shape", "unknown_member"}),
+        (
+            draft({"id": "a", "member": "ghost", "needs": ["a", "z"]}),
+            {"bad_shape", "unknown_member", "unknown_step", "cycle"},
+        ),
+        (draft({"id": "a", "kind": "guided", "title": "A"}), {"wrong_kind"}),
         ("A plan", {"bad_shape"}),
     ],
     ids=lambda value: str(value)[-40:],

@@ -69,6 +69,8 @@ class _Member(BaseHTTPRequestHandler):
                 self.server.gate.wait(60)
             case ["fail"]:
                 status = 500
+            case ["status", code]:
+                status = int(code)
             case ["stumble"] if first:
                 status = 503
             case ["answer", text]:
@@ -119,6 +121,7 @@ def bundle(model_url, service_url, closed_url):
     variants = {
         "team": {},
         "composer": {"composition_prompt": "Sum up."},
+        "thrifty": {"max_runs": 1},
         "narrow": {"max_parallel": 2, "step_timeout": 1},
     }
     agents = [

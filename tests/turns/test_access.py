@@ -124,6 +124,12 @@ def test_a_bad_message_is_refused_with_its_cause_and_stores_nothing(chat, body, 
     assert chat.state()["messages"] == []
 
 
+@pytest.mark.parametrize("value", [6.02e23, 10**20, ["a list"], "x" * 2001])
+def test_a_fact_that_cannot_be_kept_exactly_is_refused(api, value):
+    problem = api.expect(422, "POST", "/conversations", {"agent": "team", "context": {"n": value}})
+    assert [fault["place"] for fault in problem["faults"]] == ["context.n"]
+
+
 def test_a_chunked_body_is_read(api):
     assert api.call("POST", "/conversations", iter([b'{"agent": ', b'"team"}'])).status == 201
 

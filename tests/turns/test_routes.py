@@ -173,3 +173,17 @@ def test_stopping_a_turn_whose_routing_hangs_lets_the_next_one_run(chat, model):
     until(lambda: model.calls)
     chat.user.expect(200, "POST", f"/conversations/{chat.id}/cancel")
     assert chat.replies(2) == ["Stopped before it was finished.", "Hello"]
+
+
+def test_a_turn_whose_routing_spends_the_budget_still_gets_its_reply(api, model):
+    chat = api.chat("thrifty")
+    assert all("used up its budget" in chat.ask(text) for text in ("One", "Two"))
+    assert [purpose(call) for call in model.calls] == ["route", "route"]
+
+
+def test_an_abandoned_model_call_leaves_a_usage_event(chat, model):
+    model.script = script(chat=Reply(hang=True))
+    plan = chat.submit(step("a", member="writer"))
+    until(lambda: model.calls)
+    chat.user.expect(200, "POST", f"/plans/{plan['id']}/cancel")
+    assert until(lambda: chat.events("model_called", of_plan=False))[0]["data"]["outcome"] == "cancelled"

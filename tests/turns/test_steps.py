@@ -100,3 +100,12 @@ def test_many_plans_in_one_conversation_each_get_one_reply(chat, service):
     service.gate.set()
     chat.replies(20)
     assert sorted(message["turn"] for message in chat.state()["messages"]) == list(range(1, 21))
+
+
+@pytest.mark.parametrize(
+    ("status", "outcome"), [(201, "done"), (303, "failed"), (400, "failed"), (504, "failed")]
+)
+def test_a_member_that_may_have_acted_or_will_refuse_again_is_called_once(chat, service, status, outcome):
+    chat.submit(step("a", member="order", do=f"status {status}"))
+    chat.replies()
+    assert (statuses(chat), service.steps()) == ({"a": outcome}, ["a"])
