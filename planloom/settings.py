@@ -1,5 +1,6 @@
 """Django settings, read from the environment."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,15 @@ if bool(DATABASE_URL) != bool(REDIS_URL):
 PRODUCTION = bool(DATABASE_URL)
 LEASE_SECONDS = env.float("PLANLOOM_LEASE_SECONDS", 15.0)
 MAX_CLAIMS = env.int("PLANLOOM_MAX_CLAIMS", 1000)
+
+KERNEL_PYTHON = Path(env.str("PLANLOOM_KERNEL_PYTHON", "") or sys.executable)
+KERNEL_IDLE_SECONDS = env.float("PLANLOOM_KERNEL_IDLE_SECONDS", 600.0)
+KERNEL_MEMORY_MB = env.int("PLANLOOM_KERNEL_MEMORY_MB", 2048)
+CELL_SECONDS = env.float("PLANLOOM_CELL_SECONDS", 300.0)
+SOURCE_URLS = {
+    "arxiv": env.str("PLANLOOM_ARXIV_URL", "") or "https://export.arxiv.org",
+    "huggingface": env.str("PLANLOOM_HUGGINGFACE_URL", "") or "https://huggingface.co",
+}
 
 SECRET_KEY = env.str("PLANLOOM_SECRET_KEY", "")
 DATABASES: dict[str, dict[str, Any]]
