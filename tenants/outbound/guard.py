@@ -39,6 +39,7 @@ class Response:
     status: int
     body: bytes
     retry_after: float | None
+    location: str | None = None
 
 
 class _AddressRefused(OSError):
@@ -62,6 +63,27 @@ class Outbound:
         max_bytes: int,
     ) -> Response:
         """Send one POST and return whatever status comes back, or raise `OutboundError`."""
+        headers = {"Content-Type": "application/json", **headers}
+        return await self._send("POST", url, orjson.dumps(body), reach, headers, seconds, max_bytes)
+
+    async def get(self, url: str, *, reach: Reach, seconds: float, max_bytes: int) -> Response:
+        """Send one GET. A redirect is returned, so that following it takes another guarded call."""
+        return await self._send("GET", url, None, reach, {}, seconds, max_bytes)
+
+    async def close(self) -> None:
+        while self._sessions:
+            await self._sessions.popitem()[1].close()
+
+    async def _send(
+        self,
+        method: str,
+        url: str,
+        data: bytes | None,
+        reach: Reach,
+        headers: Mapping[str, str],
+        seconds: float,
+        max_bytes: int,
+    ) -> Response:
         target, host = _parse(url)
         if not reach.allows_host(host):
             raise OutboundError(
@@ -72,22 +94,15 @@ class Outbound:
             total=seconds, connect=min(CONNECT_SECONDS, seconds * 0.9), ceil_threshold=math.inf
         )
         try:
-            async with self._session(reach.granted_for(host)).post(
-                target,
-                data=orjson.dumps(body),
-                headers={"Content-Type": "application/json", **headers},
-                timeout=limits,
-                allow_redirects=False,
+            async with self._session(reach.granted_for(host)).request(
+                method, target, data=data, headers=headers, timeout=limits, allow_redirects=False
             ) as response:
                 content = await _read(response, host, max_bytes)
-                return Response(response.status, content, _seconds(response.headers.get("Retry-After")))
+                retry_after = _seconds(response.headers.get("Retry-After"))
+                return Response(response.status, content, retry_after, response.headers.get("Location"))
         except (aiohttp.ClientError, OSError, ValueError) as error:
             # aiohttp's own messages quote the whole URL, which may hold a secret.
             raise _explain(error, host, seconds) from None
-
-    async def close(self) -> None:
-        while self._sessions:
-            await self._sessions.popitem()[1].close()
 
     def _session(self, granted: Networks) -> aiohttp.ClientSession:
         # An address is checked only when a connection opens, so only equal grants may share a pool.

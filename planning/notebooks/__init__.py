@@ -1,0 +1,1 @@
+"""Plans that are built and run as notebooks."""

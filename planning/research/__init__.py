@@ -1,0 +1,1 @@
+"""What the planner learns before it drafts: from project files and from outside sources."""
