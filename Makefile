@@ -23,7 +23,7 @@ WEB_SOURCES := $(shell find frontend/* -name node_modules -prune -o -print)
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-6s %s\n", $$1, $$2}' Makefile
 
-setup: $(PYTHON_READY) $(WEB_READY) ## Install into .venv/ and build the frontend
+setup: $(PYTHON_READY) $(BIN)/bwrap $(WEB_READY) ## Install into .venv/ and build the frontend
 
 demo: setup ## Start a local model and serve the example tenants; ARGS="--help" lists the flags
 	@exec $(BIN)/planloom demo $(ARGS)
@@ -60,6 +60,9 @@ $(PYTHON_READY): requirements/dev.txt pyproject.toml | $(UV)
 	$(INSTALL) --quiet --require-hashes --requirements requirements/dev.txt
 	$(INSTALL) --quiet --no-deps --no-build-isolation --editable .
 	@touch $@
+
+$(BIN)/bwrap: | $(PYTHON_READY)
+	$(BIN)/python scripts/link_bubblewrap.py
 
 $(BENCH_READY): requirements/bench.txt $(PYTHON_READY) | $(UV)
 	$(INSTALL) --quiet --require-hashes --requirements requirements/bench.txt

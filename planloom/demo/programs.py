@@ -59,6 +59,10 @@ NODE = Program(
     versions=r"^v(20\.(19|[2-9]\d)|22\.(1[2-9]|[2-9]\d)|2[3-9]|[3-9]\d)\.",
     comes_with="npm",
 )
+# 0.8 can stop a cell from making namespaces of its own.
+BUBBLEWRAP = Program(
+    names=("bwrap",), conda_spec="bubblewrap >=0.8", versions=r"bubblewrap (0\.([89]|\d\d)|[1-9]\d*)\."
+)
 
 
 def cache_folder() -> Path:

@@ -1,0 +1,1 @@
+"""Runs untrusted cells in a sandboxed Jupyter kernel."""
