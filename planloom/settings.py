@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -76,13 +77,30 @@ else:
         "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000}}
     }
 
-INSTALLED_APPS = ["planloom", "execution", "planning", "tenants"]
+INSTALLED_APPS = [
+    "planloom",
+    "execution",
+    "planning",
+    "tenants",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "allauth",
+    "allauth.account",
+]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "tenants.people.middleware.PageHeaders",
+    "tenants.people.middleware.PageSessions",
+    "tenants.people.middleware.PageCsrf",
+    "tenants.people.middleware.PageAuthentication",
+    # allauth insists on this very name. On the API it only sets a context variable.
+    "allauth.account.middleware.AccountMiddleware",
 ]
 ROOT_URLCONF = "planloom.urls"
-# Nothing is built from the Host header and no cookie is set, so any name may point here.
+# Any name may point here: redirects are relative, no link is built from the Host header, and a
+# browser sends a cookie only to the name that set it.
 ALLOWED_HOSTS = ["*"]
 APPEND_SLASH = False
 # WholeBodies enforces the limits, before Django sees a request.
@@ -90,6 +108,49 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 USE_I18N = False
 TIME_ZONE = "UTC"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [Path(__file__).parent.parent / "tenants" / "people" / "templates"],
+        "OPTIONS": {"context_processors": ["django.contrib.auth.context_processors.auth"]},
+    }
+]
+
+AUTH_USER_MODEL = "tenants.Person"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/workspace/"
+ACCOUNT_ADAPTER = "tenants.people.adapter.Accounts"
+ACCOUNT_LOGIN_METHODS = {"email"}
+# Nobody can sign up, but allauth reads from this which fields an account has.
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = True
+CACHES = {
+    # Sign-in attempts are counted here, so every process must see the same one.
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "planloom_cache",
+        # A full cache drops live counts too, and the default holds only 300.
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}
+
+# For a proxy that rewrites Host or sends no X-Forwarded-Proto, and so hides the address that browsers use.
+public_url = env.str("PLANLOOM_PUBLIC_URL", "").rstrip("/").lower()
+public = urlsplit(public_url)
+if public_url and (
+    public.scheme not in ("http", "https") or public_url != f"{public.scheme}://{public.netloc}"
+):
+    raise ImproperlyConfigured("PLANLOOM_PUBLIC_URL must be a scheme and a host, like https://plans.example.")
+CSRF_TRUSTED_ORIGINS = [public_url] if public_url else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public.scheme == "https"
+# Ports share cookies, so Django's usual names would clash with any other Django site on the host.
+SESSION_COOKIE_NAME = "planloom_session"
+CSRF_COOKIE_NAME = "planloom_csrf"
+CSRF_COOKIE_HTTPONLY = True
 
 REST_FRAMEWORK = {
     # TenantView authenticates and authorises every call itself.
@@ -111,6 +172,15 @@ SPECTACULAR_SETTINGS = {
 
 WHITENOISE_ROOT = Path(__file__).parent / "web"
 WHITENOISE_INDEX_FILE = True
+
+
+def _forbid_framing(headers: dict[str, str], path: str, url: str) -> None:
+    # The chat is made to be embedded. The pages under /app/ act with a person's cookie.
+    if url.startswith("/app/"):
+        headers["X-Frame-Options"] = "DENY"
+
+
+WHITENOISE_ADD_HEADERS_FUNCTION = _forbid_framing
 
 LOGGING = {
     "version": 1,

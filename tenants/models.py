@@ -1,11 +1,13 @@
-"""Tenants, their keys, the model endpoints, who is assigned which, and what they used."""
+"""Tenants, their people and keys, the model endpoints, who is assigned which, and what they used."""
 
-from typing import Any, get_args
+from typing import Any, ClassVar, Self, get_args
 
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Now
 
 from tenants.owned import TenantOwned
+from tenants.people.roles import PersonRole
 from tenants.vocabulary import PRO_FEATURES, Api, Feature, KeyRole, ModelRole, Tier
 
 
@@ -32,6 +34,28 @@ class Tenant(models.Model):
 
     def allows_region(self, region: str) -> bool:
         return not self.regions or region in self.regions
+
+
+class Person(AbstractBaseUser):
+    """Someone who signs in. No tenant owns a person, since one can belong to several."""
+
+    email = models.EmailField(unique=True, help_text="In lower case.")
+    name = models.CharField(max_length=64, blank=True)
+
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
+
+    USERNAME_FIELD = "email"
+
+
+class Membership(TenantOwned):
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=16)
+
+    class Meta(TenantOwned.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "person"], name="one_membership_per_person"),
+            _one_of("role", PersonRole, name="membership_role_known"),
+        ]
 
 
 class Endpoint(models.Model):

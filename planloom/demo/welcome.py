@@ -1,8 +1,9 @@
-"""What the demo prints once it serves: where to chat, and the keys for the API."""
+"""What the demo prints once it serves: where to chat, how to sign in, and the keys for the API."""
 
 from rich.text import Text
 
-from planloom.demo.keys import demo_key
+from planloom.demo.keys import demo_key, demo_login
+from planloom.demo.projects import has_notebooks
 from planning.bundles.spec import Bundle
 
 
@@ -12,7 +13,14 @@ def welcome(bundle: Bundle, origin: str) -> Text:
         text.append(f"\nTenant {tenant.slug}\n", "bold")
         client_key = demo_key(tenant.slug, "client")
         for agent in tenant.agents:
+            if agent.kind == "notebook":
+                continue
             text.append(f"  {agent.title or agent.slug}\n    ")
             text.append(f"{origin}/chat/#key={client_key}&agent={agent.slug}\n", "cyan")
+        if has_notebooks(tenant):
+            email, password = demo_login(tenant.slug)
+            text.append("  Notebook workspace\n    ")
+            text.append(f"{origin}/workspace/\n", "cyan")
+            text.append(f"    Email: {email}\n    Password: {password}\n")
         text.append(f"  Developer key\n    {demo_key(tenant.slug, 'developer')}\n")
     return text.append(f"\nAPI: {origin}/api/v1\nPress Ctrl-C to stop.")

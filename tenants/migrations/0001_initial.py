@@ -2,9 +2,16 @@
 
 import django.db.models.deletion
 import django.db.models.functions.datetime
+from django.core.management import call_command
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 from tenants.row_security import protect
+
+
+def create_cache_table(apps: object, editor: BaseDatabaseSchemaEditor) -> None:
+    # Done here, so that `planloom migrate` is all that an operator has to run.
+    call_command("createcachetable", database=editor.connection.alias, verbosity=0)
 
 
 class Migration(migrations.Migration):
@@ -210,5 +217,61 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        protect("tenants_apikey", "tenants_assignment", "tenants_grant", "tenants_modelcall"),
+        migrations.CreateModel(
+            name="Person",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("email", models.EmailField(help_text="In lower case.", max_length=254, unique=True)),
+                ("name", models.CharField(blank=True, max_length=64)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("role", models.CharField(max_length=16)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.person"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant", "person"), name="one_membership_per_person"),
+                    models.CheckConstraint(
+                        condition=models.Q(("role__in", ("admin", "developer", "analyst", "viewer"))),
+                        name="membership_role_known",
+                    ),
+                ],
+            },
+        ),
+        protect(
+            "tenants_apikey", "tenants_assignment", "tenants_grant", "tenants_membership", "tenants_modelcall"
+        ),
+        migrations.RunPython(create_cache_table),
     ]

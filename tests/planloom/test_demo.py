@@ -17,8 +17,10 @@ import pytest
 from planloom.demo.daemons import is_listening
 from tests.support.model_server import ModelServer
 from tests.support.services import free_port
+from tests.support.visitor import Visitor
 
 CHAT_ADDRESS = re.compile(r"(http://\S+)/chat/#key=(\S+)&agent=(\S+)")
+LOGIN = re.compile(r"(http://\S+)/workspace/\s+Email: (\S+)\s+Password: (\S+)")
 STOP_SIGNALS = pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=repr)
 
 
@@ -107,6 +109,31 @@ def test_a_second_start_prints_the_same_addresses_and_adds_no_keys(demo, flags, 
     assert CHAT_ADDRESS.findall(demo(*flags).ready()) == addresses
     assert in_database(tmp_path, "SELECT digest FROM tenants_apikey") == keys
     assert (tmp_path / "demo-keys.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_the_printed_login_opens_one_project_and_outlasts_a_restart(demo, flags):
+    first = demo(*flags)
+    logins = LOGIN.findall(first.ready())
+    first.stop()
+    assert logins
+    assert LOGIN.findall(demo(*flags).ready()) == logins
+    for origin, email, password in logins:
+        visitor = Visitor(origin)
+        assert visitor.sign_in(email, password).status == 302
+        assert visitor.send("/workspace/").status == 200
+        session = json.loads(visitor.send("/workspace/session").text)
+        assert session["agents"]
+        projects = visitor.send("/api/v1/projects", headers={"Authorization": f"Bearer {session['token']}"})
+        assert projects.text.count("Bike rentals") == 1
+
+
+def test_a_password_that_no_longer_works_is_replaced(demo, flags, tmp_path):
+    first = demo(*flags)
+    first.ready()
+    first.stop()
+    in_database(tmp_path, "UPDATE tenants_person SET password = '!'")
+    origin, email, password = LOGIN.findall(demo(*flags).ready())[0]
+    assert Visitor(origin).sign_in(email, password).status == 302
 
 
 def test_a_key_that_was_deleted_is_replaced(demo, flags, tmp_path):

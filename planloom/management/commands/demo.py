@@ -18,6 +18,7 @@ from planloom.demo.errors import SetupError
 from planloom.demo.local_model import CONTEXT_TOKENS, DEMO_REPO, local_model
 from planloom.demo.own_model import KEY_VARIABLE, doubts_about
 from planloom.demo.progress import task
+from planloom.demo.projects import seed_projects
 from planloom.demo.welcome import welcome
 from planloom.home import home
 from planloom.migrating import require_database
@@ -64,6 +65,7 @@ class Command(BaseCommand):
                 with task("Loading the example tenants"):
                     require_database()
                     apply_bundle(bundle)
+                    seed_projects(bundle)
                     text = welcome(bundle, origin(host, port))
                 serve(host=host, port=port, on_ready=lambda: Console(soft_wrap=True).print(text))
         except (SetupError, Problem) as error:

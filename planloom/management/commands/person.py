@@ -1,0 +1,45 @@
+"""`planloom person`."""
+
+from argparse import ArgumentParser
+from typing import Any, get_args
+
+from django.core.management import BaseCommand, CommandError
+
+from planloom.migrating import require_database
+from tenants.models import Tenant
+from tenants.people.enrolling import DEFAULT_ROLE, Newcomer, enrol, reset_password
+from tenants.people.roles import PersonRole
+from tenants.problems import Invalid, parse
+from tenants.scope import as_tenant
+
+
+class Command(BaseCommand):
+    help = "Add a person to a tenant, or change their role. A new password is all that goes to stdout."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("tenant", help="the tenant's slug")
+        parser.add_argument("email")
+        parser.add_argument(
+            "--role", choices=get_args(PersonRole), help=f"Default: the role they have, or {DEFAULT_ROLE}."
+        )
+        parser.add_argument("--name", help="What colleagues see instead of the email address.")
+        parser.add_argument(
+            "--reset-password",
+            action="store_true",
+            help="Print a new password, and sign them out everywhere.",
+        )
+
+    def handle(self, *args: Any, tenant: str, **options: Any) -> str | None:
+        try:
+            newcomer = parse(Newcomer, {field: options[field] for field in Newcomer.model_fields})
+        except Invalid as error:
+            raise CommandError(error) from None
+        require_database()
+        if (found := Tenant.objects.filter(slug=tenant).first()) is None:
+            raise CommandError(f'There is no tenant "{tenant}". Create it with `planloom apply`.')
+        with as_tenant(found.id):
+            membership = enrol(newcomer)
+        person = membership.person
+        self.stderr.write(f"{person.email} has the role {membership.role} in {tenant}.", self.style.SUCCESS)
+        return reset_password(person) if options["reset_password"] or not person.password else None
