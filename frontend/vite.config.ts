@@ -8,7 +8,7 @@ export default defineConfig({
     // A strict content security policy refuses data: addresses.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
-    rollupOptions: { input: { chat: "chat/index.html" } },
+    rollupOptions: { input: { chat: "chat/index.html", workspace: "app/workspace.html" } },
   },
   test: { environment: "jsdom", setupFiles: "tests/setup.ts", maxWorkers: 1 },
 });

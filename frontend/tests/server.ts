@@ -58,7 +58,8 @@ class Socket extends EventTarget {
 
 export class Server {
   readonly sockets: Socket[] = [];
-  readonly #calls: { path: string; bearer: string | null; body: Record<string, string> }[] = [];
+  readonly #calls: { path: string; method?: string; bearer: string | null; body: Record<string, string> }[] =
+    [];
   readonly #scripts = new Map<string, Reply[]>();
 
   constructor() {
@@ -99,14 +100,14 @@ export class Server {
     return client;
   }
 
-  async #answer(url: string, { headers, body }: RequestInit): Promise<Response> {
+  async #answer(url: string, { method, headers, body }: RequestInit): Promise<Response> {
     const { pathname: path, searchParams } = new URL(url);
     const bearer = new Headers(headers).get("Authorization");
     const sent =
       body instanceof File
         ? { name: searchParams.get("name"), file: body }
         : JSON.parse(String(body ?? "{}"));
-    this.#calls.push({ path, bearer, body: sent });
+    this.#calls.push({ path, method, bearer, body: sent });
     const reply = [...this.#scripts].find(([ending]) => path.endsWith(ending))?.[1].shift();
     if (reply instanceof Error) throw reply;
     return reply ?? Response.json(this.#success(path));

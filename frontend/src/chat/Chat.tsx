@@ -1,14 +1,23 @@
 // The whole chat, drawn from a client's store. It fills the element that it is put in.
 import { useCallback, useMemo, useRef, useState, useSyncExternalStore } from "react";
-import { type CardAnswer, type ChatClient, groupByTurn, planInFront, type Turn } from "../client";
+import {
+  type CardAnswer,
+  type ChatClient,
+  groupByTurn,
+  type PlanView,
+  planInFront,
+  type Turn,
+} from "../client";
 import { Cards } from "./Cards";
 import { Composer } from "./Composer";
 import { Dock } from "./Dock";
+import { GuidedPlan } from "./GuidedPlan";
 import { Header } from "./Header";
 import { NoticeBar } from "./NoticeBar";
 import { Opening } from "./Opening";
 import { Scroller, type ScrollerHandle } from "./Scroller";
 import { type Strings, StringsContext } from "./strings";
+import { TeamPlan } from "./TeamPlan";
 import { TurnView } from "./TurnView";
 
 export function Chat({ client, strings }: { client: ChatClient; strings: Strings }) {
@@ -34,6 +43,11 @@ export function Chat({ client, strings }: { client: ChatClient; strings: Strings
     },
     [client, refocus],
   );
+
+  function renderPlan(plan: PlanView) {
+    if (plan.kind === "team") return <TeamPlan key={plan.id} plan={plan} onCancel={cancelPlan} />;
+    return <GuidedPlan key={plan.id} plan={plan} />;
+  }
 
   function send(message: string) {
     client.send(message);
@@ -92,7 +106,7 @@ export function Chat({ client, strings }: { client: ChatClient; strings: Strings
                       keep={cards.length > 0 && turn === turns.at(-1)}
                       onRetry={andRefocus(() => client.retry(turn.key))}
                       onEdit={() => edit(turn)}
-                      onCancelPlan={cancelPlan}
+                      renderPlan={renderPlan}
                     />
                   ))}
                 </div>

@@ -1,5 +1,5 @@
 // The box that the person writes in, with Send and Stop.
-import { type KeyboardEvent, type RefObject, useId, useLayoutEffect } from "react";
+import { type KeyboardEvent, type ReactNode, type RefObject, useId, useLayoutEffect } from "react";
 import { TEXT_LIMIT } from "../client";
 import { Icon } from "./Icon";
 import { useStrings } from "./strings";
@@ -11,12 +11,14 @@ interface Props {
   field: RefObject<HTMLTextAreaElement | null>;
   text: string;
   working: boolean;
+  /** Controls that stand before Stop and Send. */
+  tools?: ReactNode;
   onChange(text: string): void;
   onSend(): void;
   onStop(): void;
 }
 
-export function Composer({ field, text, working, onChange, onSend, onStop }: Props) {
+export function Composer({ field, text, working, tools, onChange, onSend, onStop }: Props) {
   const strings = useStrings();
   const hint = useId();
   // The server counts code points, where `length` would count an emoji twice.
@@ -54,6 +56,7 @@ export function Composer({ field, text, working, onChange, onSend, onStop }: Pro
           onChange={(event) => onChange(event.target.value)}
           onKeyDown={pressed}
         />
+        {tools}
         {working && (
           <button type="button" className="pl-button" onClick={onStop}>
             <Icon name="stop" />

@@ -20,10 +20,20 @@ const PATHS = {
   stop: "M6 6h8v8H6z",
   plus: "M10 4v12M4 10h12",
   close: "M5.5 5.5l9 9m0-9l-9 9",
+  workflow: "M3 3h5.5v5.5H3zM11.5 11.5H17V17h-5.5zM5.75 8.5v3.75a2 2 0 0 0 2 2h3.75",
+  play: "M6.5 4.5v11l9-5.5z",
+  onward: "M4 4v9l7-4.5zM15 8v8m-2.5-2.5L15 16l2.5-2.5",
+  restart: "M4 10a6 6 0 1 0 2-4.5L4 7.5m0-4v4h4",
+  bin: "M4 6h12M8 6V4h4v2M5.5 6l.7 10h7.6l.7-10",
+  pencil: "M4 16l.7-3.3 8.8-8.8 2.6 2.6-8.8 8.8z",
+  file: "M5 3h6l4 4v10H5zM11 3v4h4",
+  notebook: "M5 3h11v14H5zM3 7h4M3 13h4M10 7h3",
   loom: "M7 3v7m0 6v1m6-14v1m0 6v7M3 7h1m6 0h7M3 13h7m6 0h1",
 };
 
-export function Icon({ name }: { name: keyof typeof PATHS }) {
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
   return (
     <svg className="pl-icon" data-icon={name} viewBox="0 0 20 20" aria-hidden="true">
       <path d={PATHS[name]} />

@@ -84,7 +84,7 @@ function table({ header, rows }: Tokens.Table, depth: number): ReactNode {
   );
 }
 
-function link(address: string, label: ReactNode): ReactNode {
+export function link(address: string, label: ReactNode): ReactNode {
   const href = safeAddress(decode(address));
   if (!href) return label;
   return (

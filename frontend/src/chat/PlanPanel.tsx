@@ -11,9 +11,12 @@ interface Props {
   /** What stands above the title. */
   lead?: ReactNode;
   collapsed?: boolean;
+  testId?: string;
+  /** Stands in for the list of steps, below the notice. */
+  children?: ReactNode;
 }
 
-export function PlanPanel({ plan, control, lead, collapsed = false }: Props) {
+export function PlanPanel({ plan, control, lead, collapsed = false, testId = "plan", children }: Props) {
   const strings = useStrings();
   const title = plan.title || strings.plan;
   const troubled = plan.stalled || plan.progress.failed > 0;
@@ -21,7 +24,7 @@ export function PlanPanel({ plan, control, lead, collapsed = false }: Props) {
     <section
       className="pl-plan"
       aria-label={title}
-      data-testid="plan"
+      data-testid={testId}
       data-kind={plan.kind}
       data-stage={plan.stage}
       data-troubled={troubled}
@@ -38,8 +41,9 @@ export function PlanPanel({ plan, control, lead, collapsed = false }: Props) {
         {control}
       </div>
       <ProgressBar plan={plan} />
-      {plan.steps.length > 0 && <StepList plan={plan} hidden={collapsed} />}
+      {!children && plan.steps.length > 0 && <StepList plan={plan} hidden={collapsed} />}
       {plan.notice && <p className="pl-plan-notice">{plan.notice}</p>}
+      {children}
     </section>
   );
 }

@@ -1,10 +1,9 @@
 // Shows one turn: the person's message, its plan and its reply.
-import type { Turn } from "../client";
-import { GuidedPlan } from "./GuidedPlan";
+import type { ReactNode } from "react";
+import type { PlanView, Turn } from "../client";
 import { Icon } from "./Icon";
 import { Markdown } from "./Markdown";
 import { useStrings } from "./strings";
-import { TeamPlan } from "./TeamPlan";
 
 interface Props {
   turn: Turn;
@@ -12,10 +11,10 @@ interface Props {
   keep: boolean;
   onRetry(): void;
   onEdit(): void;
-  onCancelPlan(plan: string): void;
+  renderPlan(plan: PlanView): ReactNode;
 }
 
-export function TurnView({ turn, keep, onRetry, onEdit, onCancelPlan }: Props) {
+export function TurnView({ turn, keep, onRetry, onEdit, renderPlan }: Props) {
   const strings = useStrings();
   const answering = turn.phase === "working" || turn.streamed !== "" || turn.reply !== null;
   return (
@@ -29,13 +28,7 @@ export function TurnView({ turn, keep, onRetry, onEdit, onCancelPlan }: Props) {
           <Standing turn={turn} onRetry={onRetry} onEdit={onEdit} />
         </div>
       )}
-      {turn.plans.map((plan) =>
-        plan.kind === "team" ? (
-          <TeamPlan key={plan.id} plan={plan} onCancel={onCancelPlan} />
-        ) : (
-          <GuidedPlan key={plan.id} plan={plan} />
-        ),
-      )}
+      {turn.plans.map(renderPlan)}
       {answering && (
         <div data-keep={keep}>
           <Reply turn={turn} />

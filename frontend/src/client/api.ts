@@ -4,7 +4,7 @@ import type { Card, PlanView } from "./generated";
 export const TEXT_LIMIT = 16_000;
 export const FILE_LIMIT_MB = 10;
 const TIMEOUT_MS = 20_000;
-const UPLOAD_TIMEOUT_MS = 300_000;
+const TRANSFER_TIMEOUT_MS = 300_000;
 
 export interface Agent {
   slug: string;
@@ -21,6 +21,18 @@ export interface Credentials {
 export interface Receipt {
   seq: number;
   turn: number;
+}
+
+/** How a message stands to a project's plans. */
+export interface Intent {
+  plan?: boolean;
+  reviewing?: { plan: string; revision: number };
+}
+
+export interface Manner {
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  /** The answer is a file, not JSON. */
+  download?: boolean;
 }
 
 export type CardAnswer<Value = string> =
@@ -48,23 +60,23 @@ export class Api {
   }
 
   agent(key: string, slug: string) {
-    return this.#call<Agent>(key, `/agents/${encodeURIComponent(slug)}`);
+    return this.call<Agent>(key, `/agents/${encodeURIComponent(slug)}`);
   }
 
   startConversation(key: string, body: { agent: string; locale?: string }) {
-    return this.#call<Credentials>(key, "/conversations", body);
+    return this.call<Credentials>(key, "/conversations", body);
   }
 
-  sendMessage({ id, token }: Credentials, body: { text: string; client_id: string }) {
-    return this.#call<Receipt>(token, `/conversations/${id}/messages`, body);
+  sendMessage({ id, token }: Credentials, body: { text: string; client_id: string } & Intent) {
+    return this.call<Receipt>(token, `/conversations/${id}/messages`, body);
   }
 
   answerCard({ id, token }: Credentials, card: string, body: CardAnswer) {
-    return this.#call<object>(token, `/conversations/${id}/cards/${encodeURIComponent(card)}`, body);
+    return this.call<object>(token, `/conversations/${id}/cards/${encodeURIComponent(card)}`, body);
   }
 
   upload({ id, token }: Credentials, file: File) {
-    return this.#call<{ id: string }>(
+    return this.call<{ id: string }>(
       token,
       `/conversations/${id}/files?name=${encodeURIComponent(file.name)}`,
       file,
@@ -72,30 +84,32 @@ export class Api {
   }
 
   cancelTurn({ id, token }: Credentials) {
-    return this.#call<object>(token, `/conversations/${id}/cancel`, {});
+    return this.call<object>(token, `/conversations/${id}/cancel`, {});
   }
 
   cancelPlan({ token }: Credentials, plan: string) {
-    return this.#call<PlanView>(token, `/plans/${plan}/cancel`, {});
+    return this.call<PlanView>(token, `/plans/${plan}/cancel`, {});
   }
 
   socketUrl({ id }: Credentials): string {
     return `${this.#origin.replace(/^http/, "ws")}/ws/v1/conversations/${id}`;
   }
 
-  async #call<T>(bearer: string, path: string, body?: object): Promise<Answer<T>> {
+  async call<T>(bearer: string, path: string, body?: object, manner: Manner = {}): Promise<Answer<T>> {
     // fetch throws on such a header just as it does on an outage, which would be retried for ever.
     if (!/^[!-~]+$/.test(bearer)) return { problem: { status: 401 } };
+    const { method = body ? "POST" : "GET", download } = manner;
     const raw = body instanceof File;
     const type = raw ? "application/octet-stream" : "application/json";
     try {
       const response = await fetch(`${this.#origin}/api/v1${path}`, {
-        method: body ? "POST" : "GET",
+        method,
         headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": type }) },
         body: raw ? body : body && JSON.stringify(body),
-        signal: AbortSignal.timeout(raw ? UPLOAD_TIMEOUT_MS : TIMEOUT_MS),
+        signal: AbortSignal.timeout(raw || download ? TRANSFER_TIMEOUT_MS : TIMEOUT_MS),
       });
-      if (response.ok) return { value: await response.json() };
+      if (response.status === 204) return { value: {} as T };
+      if (response.ok) return { value: await (download ? response.blob() : response.json()) };
       return { problem: { ...(await response.json().catch(() => null)), status: response.status } };
     } catch {
       return { problem: { status: 0 } };

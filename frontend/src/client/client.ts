@@ -13,10 +13,11 @@ import { CardSender, type Outcome } from "./cards";
 import type { ServerFrame } from "./generated";
 import type { Memory } from "./memory";
 import { Outbox, type Outgoing } from "./outbox";
+import { receive } from "./receive";
 import { follow } from "./socket";
 import type { ChatState } from "./state";
 import { Store } from "./store";
-import { applyFrame, EMPTY_TRANSCRIPT, lastSeq } from "./transcript";
+import { EMPTY_TRANSCRIPT, lastSeq } from "./transcript";
 
 export interface ChatOptions {
   origin: string;
@@ -158,21 +159,7 @@ export class ChatClient {
   }
 
   #receive(frame: ServerFrame): void {
-    // The waiting copy goes first, so that no subscriber ever sees a message twice.
-    const arrived =
-      frame.type === "snapshot" ? frame.messages : frame.type === "message" ? [frame.message] : [];
-    for (const { client_id } of arrived) if (client_id) this.#conversation.outbox.remove(client_id);
-
-    const { transcript, notice } = this.store.get();
-    this.store.update({ transcript: applyFrame(transcript, frame) });
-    if (frame.type === "error") this.store.update({ notice: { kind: "server", detail: frame.detail } });
-    if (frame.type === "snapshot") {
-      this.store.update({
-        connection: "live",
-        resuming: false,
-        notice: notice?.kind === "server" ? null : notice,
-      });
-    }
+    receive(frame, this.store, this.#conversation.outbox);
   }
 
   #cancelFailed({ status }: Problem): void {

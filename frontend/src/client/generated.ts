@@ -1,6 +1,7 @@
 // The server's shapes. Do not edit: `planloom schema | npm run types` writes this file.
 
-export type ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | CardsFrame | ErrorFrame;
+export type ServerFrame =
+  SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | CardsFrame | NotebookFrame | ErrorFrame;
 
 export interface SnapshotFrame {
   messages: Message[];
@@ -18,20 +19,21 @@ export interface Message {
 export interface PlanView {
   id: string;
   version: number;
-  kind: "team" | "guided";
+  kind: "team" | "guided" | "notebook";
   turn: number;
   replying: number | null;
   title: string;
   parent: string | null;
   revision: number;
-  stage: "drafting" | "running" | "complete" | "cancelled" | "failed";
+  stage: "drafting" | "review" | "building" | "built" | "running" | "complete" | "cancelled" | "failed";
   badge: string;
   stalled: boolean;
   notice: string | null;
   banner: string;
   progress: Progress;
   steps: StepView[];
-  actions: "cancel"[];
+  actions: (("execute" | "build_only" | "revise" | "discard") | ("resume" | "cancel"))[];
+  document?: Document;
 }
 export interface Progress {
   done: number;
@@ -57,6 +59,33 @@ export interface ItemView {
   shown: string | null;
   evidence: string | null;
   source: ("message" | "form" | "file" | "member" | "context") | null;
+}
+/**
+ * What a notebook plan shows besides its steps.
+ */
+export interface Document {
+  conversation: string;
+  summary: string;
+  datasets: Reference[];
+  papers: Reference[];
+  nodes: {
+    [k: string]: Node;
+  };
+  removed: string[];
+  holder: string | null;
+}
+export interface Reference {
+  id: string;
+  source: "project" | "huggingface" | "arxiv";
+  title: string;
+  url: string | null;
+  description: string;
+}
+export interface Node {
+  description: string;
+  sketch: string;
+  note: string | null;
+  change: ("added" | "changed") | null;
 }
 export interface Card {
   id: string;
@@ -94,6 +123,39 @@ export interface PlanFrame {
 export interface CardsFrame {
   type: "cards";
   cards: Card[];
+}
+export interface NotebookFrame {
+  type: "notebook";
+  notebook: NotebookView;
+}
+export interface NotebookView {
+  id: string;
+  version: number;
+  name: string;
+  kernel: "off" | "idle" | "busy";
+  activity: Activity | null;
+  cells: CellView[];
+  runs: number;
+  open_plans: string[];
+}
+export interface Activity {
+  by: string;
+  plan: string | null;
+  doing: "building" | "running";
+}
+export interface CellView {
+  id: string;
+  type: "code" | "markdown" | "raw";
+  source: string;
+  edits: number;
+  author: "agent" | "person";
+  plan: string | null;
+  step: string | null;
+  status: "idle" | "queued" | "running" | "repairing" | "done" | "failed" | "skipped";
+  note: string | null;
+  run: string | null;
+  count: number | null;
+  diff: string | null;
 }
 export interface ErrorFrame {
   type: "error";

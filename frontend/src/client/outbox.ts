@@ -1,5 +1,5 @@
 // Holds what the person wrote until the server shows it back, and delivers it one message at a time.
-import { type Answer, isTransient, type Problem, type Receipt } from "./api";
+import { type Answer, type Intent, isTransient, type Problem, type Receipt } from "./api";
 import { backOff } from "./backoff";
 
 export type Delivery =
@@ -10,6 +10,7 @@ export type Delivery =
 export interface Outgoing {
   clientId: string;
   text: string;
+  intent?: Intent;
   delivery: Delivery;
 }
 
@@ -29,13 +30,13 @@ export class Outbox {
     this.#messages = messages;
   }
 
-  add(text: string): void {
-    this.#enqueue(newClientId(), text);
+  add(text: string, intent?: Intent): void {
+    this.#enqueue(newClientId(), text, intent);
   }
 
   retry(clientId: string): void {
     const message = this.#messages.find((each) => each.clientId === clientId);
-    if (message?.delivery.status === "refused") this.#enqueue(clientId, message.text);
+    if (message?.delivery.status === "refused") this.#enqueue(clientId, message.text, message.intent);
   }
 
   remove(clientId: string): void {
@@ -43,8 +44,8 @@ export class Outbox {
     if (others.length < this.#messages.length) this.#set(others);
   }
 
-  #enqueue(clientId: string, text: string): void {
-    this.#set([...this.#without(clientId), { clientId, text, delivery: { status: "sending" } }]);
+  #enqueue(clientId: string, text: string, intent?: Intent): void {
+    this.#set([...this.#without(clientId), { clientId, text, intent, delivery: { status: "sending" } }]);
     if (!this.#draining) void this.#drain();
   }
 

@@ -18,7 +18,7 @@ export function lastSeq({ messages }: Transcript): number {
 export function applyFrame(transcript: Transcript, frame: ServerFrame): Transcript {
   switch (frame.type) {
     case "snapshot":
-      return frame.plans.reduce(
+      return frame.plans.reduce<Transcript>(
         withPlan,
         frame.messages.reduce(withMessage, { ...transcript, cards: frame.cards }),
       );
@@ -42,12 +42,12 @@ function withMessage(transcript: Transcript, message: Message): Transcript {
   return { ...transcript, streams, messages: [...transcript.messages, message] };
 }
 
-function withPlan(transcript: Transcript, plan: PlanView): Transcript {
-  const { plans } = transcript;
+export function withPlan<Holder extends { plans: PlanView[] }>(holder: Holder, plan: PlanView): Holder {
+  const { plans } = holder;
   const known = plans.find(({ id }) => id === plan.id);
-  if (!known) return { ...transcript, plans: [...plans, plan] };
-  if (plan.version <= known.version) return transcript;
-  return { ...transcript, plans: plans.map((other) => (other === known ? plan : other)) };
+  if (!known) return { ...holder, plans: [...plans, plan] };
+  if (plan.version <= known.version) return holder;
+  return { ...holder, plans: plans.map((other) => (other === known ? plan : other)) };
 }
 
 function withDelta(transcript: Transcript, { turn, index, text }: DeltaFrame): Transcript {

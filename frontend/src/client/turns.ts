@@ -37,6 +37,8 @@ export function groupByTurn({ messages, plans, streams }: Transcript, outbox: Ou
   }
   for (const [turn, { text }] of Object.entries(streams)) at(Number(turn)).streamed = text;
   for (const { kind, turn, replying } of plans) {
+    // Any chat of the project may take a notebook plan over, so its reply may be due in another one.
+    if (kind === "notebook") continue;
     const owed = kind === "team" ? turn : replying;
     if (owed !== null) at(owed);
   }

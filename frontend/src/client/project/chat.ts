@@ -1,0 +1,123 @@
+// One of a project's chats: follows its socket, sends its messages and acts on plans in its name.
+import { type Agent, type Credentials, type Intent, isTransient, type Manner } from "../api";
+import { backOff } from "../backoff";
+import type { PlanView } from "../generated";
+import { Outbox } from "../outbox";
+import { receive } from "../receive";
+import { follow } from "../socket";
+import type { ChatState } from "../state";
+import { Store } from "../store";
+import { EMPTY_TRANSCRIPT, lastSeq } from "../transcript";
+import { Pass } from "./pass";
+import type { Project } from "./project";
+
+export interface ChatEntry {
+  id: string;
+  agent: string;
+  user: string | null;
+  title: string | null;
+}
+
+export class ProjectChat {
+  readonly id: string;
+  readonly store: Store<ChatState>;
+  readonly outbox: Outbox;
+  readonly #project: Project;
+  readonly #pass: Pass;
+  readonly #life = new AbortController();
+
+  constructor(project: Project, id: string, agent: Agent) {
+    const { session } = project;
+    this.id = id;
+    this.#project = project;
+    this.#pass = new Pass(() => session.call<Credentials>(`/conversations/${id}/token`, {}));
+    this.store = new Store<ChatState>({
+      agent: { status: "ready", agent },
+      connection: "connecting",
+      resuming: true,
+      transcript: EMPTY_TRANSCRIPT,
+      outbox: [],
+      notice: null,
+    });
+    this.outbox = new Outbox(
+      {
+        signal: this.#life.signal,
+        deliver: ({ text, clientId, intent }) =>
+          this.#pass.use((token) =>
+            session.api.sendMessage({ id, token }, { text, client_id: clientId, ...intent }),
+          ),
+        onChange: (outbox) => this.store.update({ outbox }),
+      },
+      [],
+    );
+    void this.#listen();
+  }
+
+  send(text: string, intent: Intent): void {
+    this.dismissNotice();
+    this.outbox.add(text, intent);
+  }
+
+  async cancelTurn(): Promise<void> {
+    const { api } = this.#project.session;
+    const { problem } = await this.#pass.use((token) => api.cancelTurn({ id: this.id, token }));
+    // 409 means that the work had already ended, which is what the person asked for.
+    if (problem && problem.status !== 409) this.store.update({ notice: { kind: "stop_failed" } });
+  }
+
+  act({ id, revision }: PlanView, action: PlanView["actions"][number], text?: string) {
+    if (action === "resume" || action === "cancel") return this.#changePlan(`${id}/${action}`, {});
+    return this.#changePlan(`${id}/verdict`, { verdict: action, revision, text });
+  }
+
+  note({ id, revision }: PlanView, step: string, text: string) {
+    return this.#changePlan(`${id}/notes`, { step, text, revision }, "PUT");
+  }
+
+  dismissNotice(): void {
+    this.store.update({ notice: null });
+  }
+
+  close(): void {
+    this.#life.abort();
+  }
+
+  async #changePlan(path: string, body: object, method?: Manner["method"]) {
+    const { api } = this.#project.session;
+    const answer = await this.#pass.use((token) =>
+      api.call<PlanView>(token, `/plans/${path}`, body, { method }),
+    );
+    if (!answer.problem) this.#project.receive({ type: "plan", plan: answer.value });
+    return answer;
+  }
+
+  /** A socket is refused when its token has expired, so only the refusal of a new token is final. */
+  async #listen(): Promise<void> {
+    const { signal } = this.#life;
+    const dropped = () => this.store.update({ connection: "reconnecting" });
+    for (let failures = 0; !signal.aborted; await backOff(failures++, signal)) {
+      const answer = await this.#pass.renew();
+      const { problem } = answer;
+      if (problem && !isTransient(problem) && problem.status !== 429) {
+        return this.store.update({ connection: "idle", agent: { status: "refused", problem } });
+      }
+      if (answer.problem) {
+        dropped();
+        continue;
+      }
+      await follow({
+        url: this.#project.session.api.socketUrl({ id: this.id, token: answer.value }),
+        token: answer.value,
+        signal,
+        after: () => lastSeq(this.store.get().transcript),
+        onFrame: (frame) => {
+          if (frame.type === "snapshot") failures = 0;
+          this.#project.receive(frame);
+          receive(frame, this.store, this.outbox);
+        },
+        onDropped: dropped,
+        onRefused: dropped,
+      });
+    }
+  }
+}

@@ -1,0 +1,33 @@
+// Makes calls with a token that expires, and gets a new one when it has.
+import type { Answer } from "../api";
+
+export class Pass {
+  readonly #issue: () => Promise<Answer<{ token: string }>>;
+  #token: string | null;
+  #renewal: Promise<Answer<string>> | null = null;
+
+  constructor(issue: () => Promise<Answer<{ token: string }>>, token: string | null = null) {
+    this.#issue = issue;
+    this.#token = token;
+  }
+
+  async use<T>(call: (token: string) => Promise<Answer<T>>): Promise<Answer<T>> {
+    if (this.#token) {
+      const answer = await call(this.#token);
+      if (answer.problem?.status !== 401) return answer;
+    }
+    const renewed = await this.renew();
+    return renewed.problem ? renewed : call(renewed.value);
+  }
+
+  /** Calls that find the token expired together share one renewal. */
+  renew(): Promise<Answer<string>> {
+    this.#renewal ??= this.#issue().then((answer) => {
+      this.#renewal = null;
+      if (answer.problem) return answer;
+      this.#token = answer.value.token;
+      return { value: this.#token };
+    });
+    return this.#renewal;
+  }
+}
