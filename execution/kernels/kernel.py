@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import platform
 from collections.abc import Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from execution.kernels.outputs import Output, Outputs, describe, error_output
 from execution.kernels.process import SandboxProcess
 from execution.kernels.sandbox import NoSandbox, command, find_bubblewrap
 from execution.kernels.scratch import Scratch
+from execution.kernels.syscalls import syscall_filter
 from execution.kernels.watchdog import Watchdog
 from tenants.text import storable
 
@@ -77,10 +79,16 @@ class Kernel:
         async with AsyncExitStack() as cleanup:
             scratch = await asyncio.to_thread(Scratch)
             cleanup.push_async_callback(asyncio.to_thread, scratch.remove)
-            line = await asyncio.to_thread(
-                command, bubblewrap=bubblewrap, python=python, scratch=scratch, limits=limits
-            )
-            process = await SandboxProcess.spawn(line, output_bytes=limits.output_bytes)
+            with syscall_filter(platform.machine()) as seccomp:
+                line = await asyncio.to_thread(
+                    command,
+                    bubblewrap=bubblewrap,
+                    python=python,
+                    scratch=scratch,
+                    limits=limits,
+                    seccomp=seccomp,
+                )
+                process = await SandboxProcess.spawn(line, seccomp=seccomp, output_bytes=limits.output_bytes)
             cleanup.push_async_callback(process.wait)
             cleanup.callback(process.kill)
             watchdog = Watchdog(init=await process.ready(), scratch=scratch.path, limits=limits)

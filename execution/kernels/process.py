@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import time
 from contextlib import suppress
 from typing import Any, Self
 
@@ -25,7 +26,7 @@ class SandboxProcess:
         self._init: psutil.Process | None = None
 
     @classmethod
-    async def spawn(cls, command: list[str], *, output_bytes: int) -> Self:
+    async def spawn(cls, command: list[str], *, seccomp: int, output_bytes: int) -> Self:
         # Not from a thread: the sandbox dies with the thread that started it.
         try:
             process = await asyncio.create_subprocess_exec(
@@ -36,10 +37,12 @@ class SandboxProcess:
                 # A cell can read the environment of the sandbox's first process.
                 env={},
                 cwd="/",
+                pass_fds=[seccomp],
                 start_new_session=True,
                 limit=output_bytes + SMALL_LINE,
             )
         except OSError as error:
+            logger.error("The sandbox did not start: %s", error)
             raise NoSandbox(REFUSED) from error
         return cls(process)
 
@@ -87,9 +90,15 @@ class SandboxProcess:
             while await self._output.read(SMALL_LINE):
                 pass
         await self._process.wait()
-        with suppress(psutil.NoSuchProcess):
-            while self._init and self._init.is_running() and self._init.status() != psutil.STATUS_ZOMBIE:  # noqa: ASYNC110
-                await asyncio.sleep(0.01)
+        if self._init:
+            await asyncio.to_thread(_outlast, self._init)
+
+
+def _outlast(process: psutil.Process) -> None:
+    # Not `wait`: in a container without an init, nothing reaps an orphan.
+    with suppress(psutil.NoSuchProcess):
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.01)
 
 
 def _parse(line: bytes) -> tuple[str, Any] | None:

@@ -1,21 +1,24 @@
 """The bubblewrap command that decides what a cell can see."""
 
 import json
+import logging
 import os
+import platform
 import shutil
-import stat
 import subprocess
 import sys
 from pathlib import Path
 
 from execution.kernels.interpreter import installation
 from execution.kernels.limits import MB, Limits
-from execution.kernels.scratch import Scratch
+from execution.kernels.scratch import Scratch, open_to_all
+from execution.kernels.syscalls import MACHINES
 
 MISSING = (
     "Cells run only in a sandbox, and bubblewrap is not installed on the server. "
-    "Run `make setup`, or install bubblewrap 0.8 or later so that `bwrap` is on PATH. It needs Linux."
+    "Run `make setup`, or install bubblewrap 0.8 or later so that `bwrap` is on PATH."
 )
+UNSUPPORTED = "Cells run only in a sandbox, which needs Linux on x86-64 or ARM64. Run the server on one."
 REFUSED = (
     "Cells run only in a sandbox, and bubblewrap could not create one on the server. Use bubblewrap 0.8 "
     "or later (`make setup` installs it) and allow unprivileged user namespaces, which a sysctl, AppArmor "
@@ -45,25 +48,30 @@ ENVIRONMENT = {
 SHARED_MEMORY_MB = 64
 HERE = Path(__file__).parent
 
+logger = logging.getLogger(__name__)
+
 
 class NoSandbox(Exception):
     """Cells cannot run here. The message tells a person what to do about it."""
 
 
 def find_bubblewrap(python: Path) -> Path:
+    if platform.system() != "Linux" or platform.machine() not in MACHINES:
+        raise NoSandbox(UNSUPPORTED)
     # `make setup` links one that is new enough beside the interpreter, so that comes first.
     folders = [str(python.parent), str(Path(sys.executable).parent), *os.get_exec_path()]
     found = shutil.which("bwrap", path=os.pathsep.join(folders))
-    if found is None or sys.platform != "linux":
+    if found is None:
         raise NoSandbox(MISSING)
     return Path(found).resolve()
 
 
-def command(*, bubblewrap: Path, python: Path, scratch: Scratch, limits: Limits) -> list[str]:
+def command(*, bubblewrap: Path, python: Path, scratch: Scratch, limits: Limits, seccomp: int) -> list[str]:
     """The command that runs the relay in a new sandbox. Blocks."""
     try:
         wanted = {*map(Path, SYSTEM), *installation(python).paths}
     except (OSError, ValueError, subprocess.SubprocessError) as error:
+        logger.error("The Python for cells did not answer: %s", error)
         raise NoSandbox(NO_KERNEL) from error
     shown = sorted(path for path in wanted if path.exists() and wanted.isdisjoint(path.parents))
     reach = _Reach(scratch)
@@ -71,6 +79,7 @@ def command(*, bubblewrap: Path, python: Path, scratch: Scratch, limits: Limits)
     reach(bubblewrap.parent.parent / "lib")
     line = [str(reach(bubblewrap)), "--unshare-all", "--unshare-user", "--disable-userns"]
     line += ["--cap-drop", "ALL", "--die-with-parent", "--new-session", "--hostname", "sandbox", "--clearenv"]
+    line += ["--seccomp", str(seccomp)]
     for name, value in {**ENVIRONMENT, "PATH": f"{python.parent}:/usr/bin:/bin"}.items():
         line += ["--setenv", name, value]
     line += ["--bind", str(scratch.project), "/project", "--bind", str(scratch.temporary), "/tmp"]
@@ -116,9 +125,7 @@ class _Reach:
         self.mounts: dict[str, str] = {}
 
     def __call__(self, path: Path) -> Path:
-        if not self._scratch.owner or not path.exists():
-            return path
-        if all(folder.stat().st_mode & stat.S_IXOTH for folder in path.parents):
+        if not self._scratch.owner or not path.exists() or open_to_all(*path.parents):
             return path
         point = self._scratch.path / "mounts"
         for part in path.parts[1:]:

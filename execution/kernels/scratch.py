@@ -3,7 +3,9 @@
 import fcntl
 import os
 import pwd
+import stat
 import tempfile
+import weakref
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,13 +22,21 @@ def kernel_user() -> tuple[int, int] | None:
     return nobody.pw_uid, nobody.pw_gid
 
 
+def open_to_all(*folders: Path) -> bool:
+    return all(folder.stat().st_mode & stat.S_IXOTH for folder in folders)
+
+
 class Scratch:
     def __init__(self) -> None:
-        _sweep()
         self.owner = kernel_user()
+        parent = Path(tempfile.gettempdir()).resolve()
+        if self.owner and not open_to_all(parent, *parent.parents):
+            parent = Path("/tmp")
+        _sweep(parent)
         # It takes the name that sweeps look for only once it is locked.
-        unlocked = Path(tempfile.mkdtemp()).resolve()
-        self._lock = _lock(unlocked)
+        unlocked = Path(tempfile.mkdtemp(dir=parent))
+        # A start that is cancelled may drop this object, and leaves its folder to the next sweep.
+        self._unlock = weakref.finalize(self, os.close, _lock(unlocked))
         self.path = unlocked.rename(unlocked.with_name(PREFIX + unlocked.name))
         self.project = self.path / "project"
         self.temporary = self.path / "tmp"
@@ -42,7 +52,7 @@ class Scratch:
         try:
             delete(self.path)
         finally:
-            os.close(self._lock)
+            self._unlock()
 
 
 def _lock(path: Path) -> int:
@@ -56,8 +66,8 @@ def _lock(path: Path) -> int:
     return descriptor
 
 
-def _sweep() -> None:
-    for path in Path(tempfile.gettempdir()).glob(f"{PREFIX}*"):
+def _sweep(parent: Path) -> None:
+    for path in parent.glob(f"{PREFIX}*"):
         with suppress(OSError):
             if path.lstat().st_uid == os.geteuid():
                 lock = _lock(path)
