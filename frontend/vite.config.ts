@@ -8,7 +8,13 @@ export default defineConfig({
     // A strict content security policy refuses data: addresses.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
-    rollupOptions: { input: { chat: "chat/index.html", workspace: "app/workspace.html" } },
+    rollupOptions: {
+      input: { chat: "chat/index.html", workspace: "app/workspace.html" },
+      onwarn(warning, warn) {
+        // React Flow's "use client" only means something to a server that renders React.
+        if (warning.code !== "MODULE_LEVEL_DIRECTIVE") warn(warning);
+      },
+    },
   },
   test: { environment: "jsdom", setupFiles: "tests/setup.ts", maxWorkers: 1 },
 });

@@ -60,6 +60,8 @@ export class Server {
   readonly sockets: Socket[] = [];
   readonly #calls: { path: string; method?: string; bearer: string | null; body: Record<string, string> }[] =
     [];
+  /** The standing answers to paths with these endings. */
+  readonly answers = new Map<string, object>();
   readonly #scripts = new Map<string, Reply[]>();
 
   constructor() {
@@ -114,6 +116,8 @@ export class Server {
   }
 
   #success(path: string): object {
+    const standing = [...this.answers].find(([ending]) => path.endsWith(ending));
+    if (standing) return standing[1];
     const count = this.calls(path).length;
     if (path.includes("/agents/")) return AGENT;
     if (path.endsWith("/conversations")) return { id: `c${count}`, token: `t${count}` };

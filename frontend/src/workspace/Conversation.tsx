@@ -61,6 +61,16 @@ export function Conversation({ project, chat, onOpenPlan, onTitled }: Props) {
     return <PlanCard key={plan.id} plan={plan} chat={chat} onOpen={() => onOpenPlan(plan.id)} />;
   }
 
+  function renderOthers(heading: string, shown: PlanView[]) {
+    if (shown.length === 0) return null;
+    return (
+      <div className="pl-turn">
+        <p className="ws-label">{heading}</p>
+        {shown.map(renderPlan)}
+      </div>
+    );
+  }
+
   if (agent.status === "refused") {
     return (
       <Obstacle title="This chat is not available">
@@ -75,11 +85,9 @@ export function Conversation({ project, chat, onOpenPlan, onTitled }: Props) {
       ) : (
         <Scroller ref={scroller}>
           <div className="pl-transcript" role="log" aria-label="Transcript">
-            {others.length > 0 && (
-              <div className="pl-turn">
-                <p className="ws-label">From other chats</p>
-                {others.map(renderPlan)}
-              </div>
+            {renderOthers(
+              "Earlier in other chats",
+              others.filter((plan) => !isUnderWay(plan)),
             )}
             {turns.map((turn) => (
               <TurnView
@@ -91,6 +99,7 @@ export function Conversation({ project, chat, onOpenPlan, onTitled }: Props) {
                 renderPlan={renderPlan}
               />
             ))}
+            {renderOthers("Under way in other chats", others.filter(isUnderWay))}
           </div>
         </Scroller>
       )}
@@ -111,4 +120,8 @@ export function Conversation({ project, chat, onOpenPlan, onTitled }: Props) {
       </div>
     </div>
   );
+}
+
+function isUnderWay({ stage }: PlanView): boolean {
+  return ["drafting", "review", "building", "running"].includes(stage);
 }

@@ -20,7 +20,7 @@ import type { Step } from "./steps";
 type StepNode = Node<{ step: Step; open: boolean }, "step">;
 
 const NODE_TYPES = { step: StepButton };
-const FIT = { padding: 0.1, maxZoom: 1 };
+const FIT = { padding: "20px", maxZoom: 1 } as const;
 // Sizes and handles are given, not measured, so that a node is never hidden while its status changes.
 const HANDLES: StepNode["handles"] = [
   { type: "target", position: Position.Top, x: NODE_SIZE.width / 2, y: 0 },
@@ -75,7 +75,7 @@ export function FlowChart({ steps, selected, onSelect }: Props) {
       onNodeClick={(_, { id }) => onSelect(id)}
     >
       <Background />
-      <Controls showInteractive={false} fitViewOptions={FIT} />
+      <Controls position="top-left" showInteractive={false} fitViewOptions={FIT} />
     </ReactFlow>
   );
 }
@@ -98,10 +98,10 @@ function StepButton({ data: { step, open } }: NodeProps<StepNode>) {
         <strong>
           {step.number}. {step.title}
         </strong>
-        <small>
-          <span>{step.note ?? strings.status[step.status]}</span>
-          {!step.note && <StepTags step={step} />}
-        </small>
+        <small>{step.note ?? strings.status[step.status]}</small>
+        <span className="ws-node-tags">
+          <StepTags step={step} />
+        </span>
       </button>
       <Handle type="source" position={Position.Bottom} isConnectable={false} />
     </>

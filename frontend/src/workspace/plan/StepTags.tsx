@@ -5,7 +5,7 @@ export function StepTags({ step: { node } }: { step: Step }) {
   return (
     <>
       {node?.change && <span className="ws-tag">{node.change === "added" ? "Added" : "Changed"}</span>}
-      {node?.note && <span className="ws-tag ws-noted">Has a note</span>}
+      {node?.note && <span className="ws-tag ws-noted">Noted</span>}
     </>
   );
 }
