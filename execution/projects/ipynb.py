@@ -32,7 +32,7 @@ class PlainCell(NamedTuple):
     id: str
     type: Literal["code", "markdown", "raw"]
     source: str
-    count: int | None
+    count: int | None  # type: ignore[assignment]
     outputs: list[Json]
     extras: Json
 
@@ -102,14 +102,21 @@ def _storable(value: Any, depth: int = 0) -> Any:
 
 
 def _upgrade(document: Json) -> Any:
-    from nbformat import v3, v4
+    from nbformat.v3 import to_notebook_json
+    from nbformat.v4.convert import upgrade_cell
 
     try:
         _limit_cells(sum(len(sheet["cells"]) for sheet in document["worksheets"]))
-        old = v3.to_notebook_json({"metadata": {}, **document})  # type: ignore[no-untyped-call]
+        old = to_notebook_json(document)  # type: ignore[no-untyped-call]
+        cells = [cell for sheet in old.worksheets for cell in sheet.cells]
+        for cell in cells:
+            # A heading becomes as many "#" as its level says.
+            cell["level"] = min(cell.get("level", 1), 6)
+        # Upgrading the whole notebook at once would log its content wherever it breaks the schema.
+        upgraded = list(map(upgrade_cell, cells))
         # Upgrading parses JSON outputs, which version 3 kept as text.
-        return _storable(v4.upgrade(old, 3, 0))  # type: ignore[no-untyped-call]
-    except (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError, MemoryError):
+        return _storable({"metadata": document.get("metadata"), "cells": upgraded})
+    except (AttributeError, LookupError, TypeError, ValueError, RecursionError, OverflowError):
         raise _refusal(
             "worksheets", "This version 3 notebook is damaged. Save it again in Jupyter."
         ) from None

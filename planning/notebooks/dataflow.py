@@ -12,8 +12,10 @@ CHANGING_METHODS = re.compile(
     r"|discard|\w+_update|fill|resize|fit|fit_transform|fit_predict|partial_fit|set_params|compile|train"
 )
 PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")
-MAGIC = re.compile(r"(\s*)(?:([\w, ]+=\s*))?(?:%time(?:it)?\s+(?!-)(.*)|[%!?].*|[\w.]+\?\??\s*)")
-MAX_MAGICS = 200
+MAGIC = re.compile(
+    r"^([ \t]*+)(\w[\w, ]*+= *+)?(?:%time(?:it)? +(?!-)(.*)|(?:%%?[a-z]|!(?!=)|\?).*|[\w.]++\?\?? *)$",
+    re.MULTILINE,
+)
 
 
 class Names(NamedTuple):
@@ -68,10 +70,7 @@ def _effects(code: str) -> _Effects:
     try:
         reader.visit(_parse(code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        # Such a cell will fail, and the cells that wait for its names must still be told apart.
-        assigned = re.findall(r"^(\w+(?:, *\w+)*) *=(?!=)|^(?:def|class) +(\w+)", code, re.MULTILINE)
-        bound = frozenset(re.findall(r"\w+", " ".join(map("".join, assigned))))
-        return _Effects(Names(bound, frozenset(), frozenset()), frozenset(), frozenset(), {})
+        return _Effects(_guess(code), frozenset(), frozenset(), {})
     late = {name for read in reader.deferred.values() for name in read} - reader.defines
     found = Names(frozenset(reader.defines), frozenset(reader.changes), frozenset(reader.uses | late))
     return _Effects(found, frozenset(reader.imports), found.defines - reader.certain, reader.deferred)
@@ -80,17 +79,22 @@ def _effects(code: str) -> _Effects:
 def _parse(code: str) -> ast.Module:
     if code.lstrip().startswith("%%") and not code.lstrip().startswith(PYTHON_CELL_MAGICS):
         return ast.Module([], [])
-    lines = re.split(r"\r\n|\r|\n", code.lstrip())
-    # Only a line that Python refuses is taken for a magic: `% 2` may continue an expression.
-    for _ in range(MAX_MAGICS):
-        try:
-            return ast.parse("\n".join(lines))
-        except SyntaxError as error:
-            at = min(error.lineno or 1, len(lines)) - 1
-            if not (magic := MAGIC.fullmatch(lines[at])):
-                raise
-            lines[at] = magic[1] + (magic[2] or "") + (magic[3] or "None")
-    raise SyntaxError
+    try:
+        return ast.parse(code.lstrip())
+    except SyntaxError:
+        plain = code.lstrip().replace("\r\n", "\n")
+        return ast.parse(MAGIC.sub(lambda magic: magic[1] + (magic[2] or "") + (magic[3] or "None"), plain))
+
+
+def _guess(code: str) -> Names:
+    """What a cell that cannot be parsed was meant to make, so that the cells that wait for it are known."""
+    bound = re.findall(
+        r"^(\w++(?:, *+\w++)*+) *=(?!=)|^(?:def|class) +(\w+)|^(?:from \S+ )?import (?:\S+ as )?(\w+)",
+        code,
+        re.MULTILINE,
+    )
+    changed = frozenset(re.findall(r"^(\w++)(?:\.\w++)*+(?:\[.*\] *+=(?!=)|\(.*inplace)", code, re.MULTILINE))
+    return Names(frozenset(re.findall(r"\w+", " ".join(map("".join, bound)))), changed, changed)
 
 
 def _globals_read(node: ast.AST) -> frozenset[str]:

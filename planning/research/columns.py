@@ -9,7 +9,7 @@ Columns = Mapping[Hashable, Sequence[str]]
 
 PLACEHOLDERS = {"-", "--", "\u2013", "\u2014", "?", ".", "n.a.", "N.A.", "#DIV/0!", "#VALUE!", "#REF!"}
 CODE = re.compile(r"0\d+|\d{19,}")
-DRESSED = re.compile(r"[-+(\u2212]?[$€£¥]?\s?-?\d[\d.,'\u2019\s]*(?:[$€£¥%)-]|[A-Z]{3})?")
+DRESSED = re.compile(r"[-+(\u2212]?[$€£¥]?\s?-?\d[\d.,'\u2019\s]*(?:[$€£¥%)-]|[A-Za-z]{1,3})?")
 DATE = re.compile(r"\d{1,4}[-/. ]+(?:\d\d?|[A-Za-z]{3,9})[-/. ]+\d{1,4}\b.*|[A-Za-z]{3,9} \d\d?, \d{4}.*")
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?")
 DAYS = [
@@ -59,8 +59,10 @@ def find_spelling(columns: Columns, *, points_are_usual: bool) -> Spelling:
     spelling = Spelling()
     numbers: dict[Hashable, list[Style]] = {}
     for name, cells in columns.items():
-        values = [cell for cell in cells if cell not in PLACEHOLDERS]
+        values = [cell.strip() for cell in cells if cell not in PLACEHOLDERS]
         if not values:
+            # In a workbook these are all the text that a column of true numbers holds.
+            spelling.missing |= {name: sorted(set(cells))} if cells else {}
             continue
         if any(map(CODE.fullmatch, values)) and all(value.isdigit() for value in values):
             spelling.text.append(name)
@@ -70,6 +72,8 @@ def find_spelling(columns: Columns, *, points_are_usual: bool) -> Spelling:
             _spell_dates(spelling, name, values)
         else:
             _leave_text(spelling, name, values)
+            if any(cell != cell.strip() for cell in cells):
+                spelling.doubts.setdefault(name, "strip stray spaces")
         if (name in numbers or name in spelling.dates) and len(values) < len(cells):
             spelling.missing[name] = sorted(PLACEHOLDERS.intersection(cells))
     _spell_numbers(spelling, numbers, points_are_usual)

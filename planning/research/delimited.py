@@ -3,29 +3,32 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from io import StringIO
 from itertools import islice
+from json import detect_encoding
 from typing import Any
 
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from planning.research.layout import find_layout
 from planning.research.tables import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, Options, Table, settle
 
 SAMPLE_CHARACTERS = 2_000_000
-# Look-alike code pages are left out: on a short file the detector cannot tell them apart.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932"]
 # Commas come last, since they also turn up inside numbers and prose.
 SEPARATORS = "\t;|,"
+ONE_COLUMN_OF_NUMBERS = re.compile(r"[^\t;|,\r\n]++(?=[^,]*,)(?:[\r\n]++-?[\d.]*+(?:,\d*+)?+)++")
 
 
 def decode(content: bytes) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    found = from_bytes(content, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if found is None or "\x00" in str(found):
-        raise ValueError("it is not text in a known encoding. Save it as CSV UTF-8")
-    return str(found), found.encoding.replace("_", "-")
+    # Statistical detectors take a short Western file for Cyrillic or Japanese, so none is used.
+    for encoding in (detect_encoding(content), "cp1252"):
+        with suppress(UnicodeDecodeError):
+            if "\x00" in (text := content.decode(encoding)):
+                raise ValueError("it holds NUL bytes, so it is not text. Save it as CSV UTF-8")
+            return text, encoding
+    raise ValueError("it is not text in Unicode or Windows-1252. Save it as CSV UTF-8")
 
 
 def read(path: str, content: bytes) -> Table:
@@ -54,8 +57,11 @@ def read(path: str, content: bytes) -> Table:
                 f"row {number} has {len(row)} values, but the table has {len(rows[layout.start])} columns. "
                 f"Put quotes around values that hold {separator!r}"
             )
-    estimate = None if complete else int(float(f"{len(rows) * len(text) / length:.2g}"))
-    return settle(f"pd.read_csv({path!r}", load, options, rows, layout, estimate=estimate)
+    estimate = None if complete else len(rows) * len(text) // length
+    table = settle(f"pd.read_csv({path!r}", load, options, rows, layout, estimate=estimate)
+    if encoding == "cp1252":
+        table.notes.append("Not Unicode, so the encoding is assumed.")
+    return table
 
 
 def _separator(head: str) -> str:
@@ -64,6 +70,8 @@ def _separator(head: str) -> str:
         widths = Counter(len(row) for row in islice(reader, 200) if row)
         return max((count for width, count in widths.items() if width > 1), default=0)
 
+    if ONE_COLUMN_OF_NUMBERS.fullmatch(head[:100_000]):
+        return ";"
     best = max(SEPARATORS, key=agreement)
     return best if agreement(best) else ","
 

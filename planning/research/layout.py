@@ -9,6 +9,7 @@ Row = Sequence[str]
 
 FIGURE = re.compile(r"[-+]?\d[\d.,:/ -]*")
 YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d\d){0,2}(?: 00:00:00)?")
+UNIT = re.compile(r"[-$€£¥%]?|[(\[].{1,12}[)\]]|°[CF]|[kmc]?[gm]|EUR|USD|GBP")
 TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?|summe:?|gesamt:?|totaal:?", re.IGNORECASE)
 
 
@@ -18,7 +19,7 @@ class Layout:
     has_header: bool
     columns: range
     end: int
-    repeated_headers: list[int]
+    extra_headers: list[int]
 
 
 def find_layout(rows: Sequence[Row], *, complete: bool) -> Layout:
@@ -34,16 +35,20 @@ def find_layout(rows: Sequence[Row], *, complete: bool) -> Layout:
     end = _end(rows, body, filled) if complete else len(rows)
     used = {place for row in rows[start:end] for place, cell in enumerate(row) if cell}
     repeated = [index for index in body if has_header and index < end and rows[index] == rows[start]]
+    if len(body) > 1 and not _figures(rows[body[0]]) and all(map(UNIT.fullmatch, rows[body[0]])):
+        repeated = sorted({body[0], *repeated}) if _figures(rows[body[1]]) else repeated
     return Layout(start, has_header, range(min(used), max(used) + 1), end, repeated)
 
 
 def _start(rows: Sequence[Row], filled: dict[int, int], usual: int) -> int:
     first = next(index for index, count in filled.items() if count >= usual)
     above = first - 1
-    if above in filled and _figures(rows[first]) > _figures(rows[above]):
+    if above in filled:
         # A header may leave some columns unnamed, as pandas does with its index.
         unnamed_index = not rows[above][0] and filled[above] == usual - 1
-        if unnamed_index or filled[above] * 2 > usual:
+        most_named = filled[above] * 2 > usual
+        heads_figures = _figures(rows[first]) > _figures(rows[above])
+        if unnamed_index + most_named + heads_figures >= 2:
             return above
     return first
 
@@ -69,6 +74,8 @@ def _end(rows: Sequence[Row], body: list[int], filled: dict[int, int]) -> int:
         label = next(filter(None, rows[index]))
         above = body[:position]
         if TOTAL.fullmatch(label) and not any(label in rows[each] for each in above):
+            return index
+        if label == "```":
             return index
         if filled[index] > 1:
             break

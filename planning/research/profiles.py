@@ -1,12 +1,9 @@
 """Describes a project file in a few lines, for a planner that cannot open it."""
 
-import json
-from io import BytesIO
 from pathlib import PurePosixPath
 
 MAX_CHARACTERS = 600
 SAMPLE_CHARACTERS = 200
-SAMPLE_BYTES = 1_000_000
 
 
 def profile(path: str, content: bytes) -> str:
@@ -35,10 +32,10 @@ def _describe(path: str, content: bytes) -> str:
         return tables.describe(repr(path), delimited.read(path, content), MAX_CHARACTERS)
     opening = f"{path!r}: {len(content):,} bytes"
     try:
-        text, _ = delimited.decode(content[:SAMPLE_BYTES].rpartition(b"\n")[0] or content[:SAMPLE_BYTES])
+        text, _ = delimited.decode(content)
     except ValueError:
         return f"{opening}, not text."
     description = f"{opening} of text, starting {text[:SAMPLE_CHARACTERS]!r}"[:MAX_CHARACTERS]
-    if suffix in (".jsonl", ".ndjson") and isinstance(json.loads(BytesIO(content).readline()), dict):
+    if suffix in (".jsonl", ".ndjson") and text.lstrip().startswith("{"):
         return f"{description}\nLoad: pd.read_json({path!r}, lines=True)"
     return description

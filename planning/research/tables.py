@@ -13,6 +13,7 @@ from planning.research.layout import Layout, Row
 MAX_ROWS = 5000
 MAX_COLUMNS = 2000
 MAX_CELLS = 200_000
+MAX_PARSING_CHARACTERS = 400
 KINDS = {"i": "int", "u": "int", "f": "float", "b": "bool", "M": "date"}
 
 Options = dict[str, Any]
@@ -46,12 +47,16 @@ def settle(
         if layout.end < len(rows):
             # read_csv does not count the empty lines that it skips, and read_excel does.
             body = range(layout.start + layout.has_header, layout.end)
-            kept = [index for index in body if index not in layout.repeated_headers]
+            kept = [index for index in body if index not in layout.extra_headers]
             options["nrows"] = sum(not is_csv or len(rows[index]) > 1 or any(rows[index]) for index in kept)
             notes.append(f"The closing row {next(filter(None, rows[layout.end]))[:30]!r} is left out.")
         raw = load(**options, dtype=object)
         spelling = _spelling(raw, points_are_usual=is_csv and options.get("sep") != ";")
-        options |= _parsing(spelling)
+        parsing = _parsing(spelling)
+        if len(repr(parsing)) > MAX_PARSING_CHARACTERS:
+            parsing = {"dtype": "str"}
+            notes.append("Too many columns need care, so all load as text.")
+        options |= parsing
         frame = load(**options)
     code = ", ".join([call, *(f"{key}={value!r}" for key, value in options.items())]) + ")"
     if frame.isna().all(axis=1).any():
@@ -65,7 +70,7 @@ def settle(
     if estimate is None:
         return Table(frame, code, f"{len(frame):,} rows", doubts, notes)
     notes.append(f"Types are from the first {len(frame):,} rows.")
-    return Table(frame, code, f"about {estimate:,} rows", doubts, notes)
+    return Table(frame, code, f"about {round(estimate, 2 - len(str(estimate))):,} rows", doubts, notes)
 
 
 def describe(title: str, table: Table, room: int) -> str:
@@ -85,8 +90,8 @@ def describe(title: str, table: Table, room: int) -> str:
 
 def _placing(rows: Sequence[Row], layout: Layout) -> Options:
     options: Options = {}
-    if layout.repeated_headers:
-        options["skiprows"] = [*range(layout.start), *layout.repeated_headers]
+    if layout.extra_headers:
+        options["skiprows"] = [*range(layout.start), *layout.extra_headers]
     elif layout.start:
         options["skiprows"] = layout.start
     if not layout.has_header:
@@ -98,7 +103,7 @@ def _placing(rows: Sequence[Row], layout: Layout) -> Options:
 
 def _spelling(raw: pd.DataFrame, *, points_are_usual: bool) -> Spelling:
     columns = {
-        name: [cell.strip() for cell in column.dropna().unique() if isinstance(cell, str) and cell.strip()]
+        name: [cell for cell in column.dropna().unique() if isinstance(cell, str) and cell.strip()]
         for name, column in raw.items()
     }
     return find_spelling(columns, points_are_usual=points_are_usual)

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
 from ipaddress import ip_address
+from string import punctuation
 from typing import Literal
+from urllib.parse import quote, urlsplit
 
 import aiohttp
 import orjson
@@ -84,7 +86,7 @@ class Outbound:
         seconds: float,
         max_bytes: int,
     ) -> Response:
-        target, host = _parse(url)
+        target, host = _parse(url, verbatim=method == "GET")
         if not reach.allows_host(host):
             raise OutboundError(
                 "forbidden", f"This tenant is pinned to regions, and {host} is not in its approved_hosts."
@@ -118,14 +120,26 @@ class Outbound:
         return self._sessions[granted]
 
 
-def _parse(url: str) -> tuple[URL, str]:
+def _parse(url: str, *, verbatim: bool) -> tuple[URL, str]:
     try:
         target = URL(url)
         if target.scheme in ("http", "https") and target.raw_host:
-            return target, target.raw_host
+            return _as_spelled(target, url) if verbatim else target, target.raw_host
     except ValueError:
         pass
     raise OutboundError("forbidden", "The URL is not an http or https address.")
+
+
+def _as_spelled(target: URL, url: str) -> URL:
+    """yarl tidies percent-escapes, which would break the signature of a download link."""
+    parts = urlsplit(url)
+    return URL.build(
+        scheme=target.scheme,
+        authority=target.raw_authority,
+        path=quote(parts.path, safe=punctuation),
+        query_string=quote(parts.query, safe=punctuation),
+        encoded=True,
+    )
 
 
 def _checked_socket(granted: Networks, candidate: aiohttp.AddrInfoType) -> socket.socket:
