@@ -13,7 +13,8 @@ class Stream(TenantOwned):
 
     id = models.UUIDField(primary_key=True)
     kind = models.CharField(max_length=16)
-    conversation = models.UUIDField(db_index=True, help_text="Its own id, for a conversation.")
+    conversation = models.UUIDField(db_index=True, help_text="A plan's conversation, or else its own id.")
+    project = models.UUIDField(null=True, help_text="The project that it is part of, or is.")
     user = models.CharField(max_length=200, blank=True, help_text="Whose conversation this is.")
     created_at = models.DateTimeField()
     version = models.IntegerField()
@@ -26,6 +27,8 @@ class Stream(TenantOwned):
         indexes = [
             models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="streams_due"),
             models.Index(fields=["holder"], condition=Q(holder__gt=""), name="streams_held"),
+            models.Index(fields=["project"], condition=Q(project__isnull=False), name="streams_of_project"),
+            models.Index(fields=["tenant", "created_at"], condition=Q(kind="project"), name="projects"),
             models.Index(
                 fields=["tenant", "user", "created_at"], condition=Q(user__gt=""), name="streams_of_user"
             ),
@@ -59,6 +62,32 @@ class Upload(TenantOwned):
     conversation = models.UUIDField(db_index=True)
     name = models.CharField(max_length=200)
     content = models.BinaryField()
+
+
+class ProjectFile(TenantOwned):
+    project = models.UUIDField()
+    path = models.CharField(max_length=200)
+    content = models.BinaryField()
+    size = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+    profile = models.TextField(blank=True, help_text="What a planner is told of it, once one has asked.")
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["project", "path"], name="one_file_per_path")]
+
+
+class CellRun(TenantOwned):
+    """The outputs of a cell's latest run."""
+
+    project = models.UUIDField()
+    run = models.CharField(max_length=32)
+    cell = models.CharField(max_length=64)
+    outputs = models.JSONField()
+    extras = models.JSONField(help_text="An imported cell's metadata and attachments, kept for export.")
+    final = models.BooleanField()
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["project", "run"], name="one_row_per_run")]
 
 
 class Worker(models.Model):

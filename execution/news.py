@@ -17,8 +17,9 @@ from execution.conversations.view import message, open_cards
 from execution.core.machine import Head
 from execution.core.orders import Change
 from execution.core.vocabulary import Event
-from execution.kinds import conversation_of
+from execution.kinds import home_of
 from execution.plans.events import StageChanged
+from execution.projects.machine import PROJECT
 
 logger = logging.getLogger(__name__)
 
@@ -30,9 +31,10 @@ PAUSE_SECONDS = 0.01
 class Item(NamedTuple):
     """One frame's content, as JSON. `number` is a message's seq, or else its stream's version."""
 
-    type: Literal["message", "plan", "cards"]
+    type: Literal["message", "plan", "cards", "notebook"]
     number: int
     json: bytes
+    #: A later item of the same stream and stage makes this one needless.
     stage: str | None = None
     ends_turn: int | None = None
 
@@ -50,8 +52,8 @@ class Delta(NamedTuple):
     text: str
 
 
-def group_of(conversation: str) -> str:
-    return f"conversation.{conversation}"
+def group_of(home: str) -> str:
+    return f"stream.{home}"
 
 
 def plan_items(change: Change[Any]) -> Iterator[Item]:
@@ -98,15 +100,17 @@ class Publisher:
             head = change.head
             if head.machine is CONVERSATION:
                 items = list(conversation_items(change.events, head))
+            elif head.machine is PROJECT:
+                items = [Item("notebook", head.version, change.view or b"", "notebook")]
             elif not (items := list(plan_items(change))):
                 continue
-            self._add(conversation_of(head), Update(head.id, change.before.version, head.version, items))
+            self._add(home_of(head), Update(head.id, change.before.version, head.version, items))
 
     def delta(self, conversation: str, delta: Delta) -> None:
         self._add(conversation, delta)
 
-    def _add(self, conversation: str, news: Update | Delta) -> None:
-        unsent = self._unsent.setdefault(conversation, [])
+    def _add(self, home: str, news: Update | Delta) -> None:
+        unsent = self._unsent.setdefault(home, [])
         if unsent and (merged := _merged(unsent[-1], news)):
             unsent[-1] = merged
         else:
@@ -123,9 +127,9 @@ class Publisher:
         self._arrived.clear()
         unsent, self._unsent = self._unsent, {}
         try:
-            for conversation, news in unsent.items():
-                letter = {"type": "news", "conversation": conversation, "news": news}
+            for home, news in unsent.items():
+                letter = {"type": "news", "home": home, "news": news}
                 async with asyncio.timeout(SEND_SECONDS):
-                    await self._layer.group_send(group_of(conversation), letter)
+                    await self._layer.group_send(group_of(home), letter)
         except Exception as error:
             logger.warning("Could not publish; readers will catch up from the log: %r", error)

@@ -1,7 +1,14 @@
-"""The base of the REST views that write to the log."""
+"""What the REST views of this app share."""
+
+from io import BytesIO
+
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
 
 from execution.runtime import Runtime
 from tenants.rest.base import TenantView
+
+BYTES = {"application/octet-stream": OpenApiTypes.BINARY}
 
 
 class LogView(TenantView):
@@ -9,3 +16,11 @@ class LogView(TenantView):
     def runtime(self) -> Runtime:
         runtime: Runtime = self.request.META["asgi.scope"]["state"]["runtime"]
         return runtime
+
+
+def download(name: str, content: bytes) -> FileResponse:
+    # Never inline or by its own type: a user's page must not run on our origin.
+    filename = " ".join(name.split())
+    return FileResponse(
+        BytesIO(content), as_attachment=True, filename=filename, content_type="application/octet-stream"
+    )

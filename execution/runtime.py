@@ -22,6 +22,7 @@ from execution.log.committer import Committer, new_writer
 from execution.log.journal import Journal
 from execution.news import Publisher
 from execution.plans import work as plans
+from execution.projects import work as projects
 from tenants.gateway.gateway import Gateway
 from tenants.outbound.guard import Outbound
 
@@ -29,7 +30,11 @@ logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-PERFORMERS: Mapping[str, Performer] = {"conversation": conversations.perform, "plan": plans.perform}
+PERFORMERS: Mapping[str, Performer] = {
+    "conversation": conversations.perform,
+    "plan": plans.perform,
+    "project": projects.perform,
+}
 HANDOVER_SECONDS = 25
 
 
@@ -91,7 +96,7 @@ async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
 async def open_engine(
     runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS
 ) -> AsyncIterator[Engine]:
-    tools = Tools(Gateway(), Outbound(), runtime.publisher)
+    tools = Tools(Gateway(), Outbound(), runtime.publisher, runtime.journal)
     engine = Engine(
         runtime.journal,
         tools,

@@ -1,12 +1,18 @@
 """Receives a request's whole body, up to a limit, before a thread is spent on it."""
 
+import re
 from typing import Any
 
 from execution.conversations.uploads import MAX_UPLOAD_BYTES
+from execution.projects.files import MAX_FILE_BYTES
 from tenants.problems import TooLarge
 from tenants.rest.errors import PROBLEM_JSON, problem_json
 
 MAX_BODY_BYTES = 1_000_000
+LARGER = (
+    (re.compile(r"/api/v1/conversations/[^/]+/files"), MAX_UPLOAD_BYTES),
+    (re.compile(r"/api/v1/projects/[^/]+/(?:notebook|files/.+)"), MAX_FILE_BYTES),
+)
 
 
 class WholeBodies:
@@ -14,7 +20,7 @@ class WholeBodies:
         self._app = app
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        limit = MAX_UPLOAD_BYTES if scope["path"].endswith("/files") else MAX_BODY_BYTES
+        limit = next((limit for pattern, limit in LARGER if pattern.fullmatch(scope["path"])), MAX_BODY_BYTES)
         body, more = bytearray(), True
         while more:
             message = await receive()

@@ -12,10 +12,12 @@ from execution.driving.roster import Sighting
 logger = logging.getLogger(__name__)
 
 DRIVE = "planloom.drive"
+#: The kinds of stream that each queue's workers drive.
+QUEUES = {"chats": ("conversation", "plan"), "notebooks": ("project",)}
 
 app = Celery("planloom", broker=settings.REDIS_URL)
 app.conf.update(
-    task_default_queue="planloom",
+    task_default_queue="planloom.chats",
     task_ignore_result=True,
     # With late acks, a restart of Redis leaves a worker alive but deaf.
     task_acks_late=False,
@@ -41,9 +43,14 @@ class Nudger:
     async def run(self) -> None:
         while True:
             seen = await self._unsent.get()
+            queue = next(name for name, kinds in QUEUES.items() if seen.kind in kinds)
             try:
                 await asyncio.to_thread(
-                    app.send_task, DRIVE, (seen.tenant, seen.kind, seen.stream), expires=60
+                    app.send_task,
+                    DRIVE,
+                    (seen.tenant, seen.kind, seen.stream),
+                    expires=60,
+                    queue=f"planloom.{queue}",
                 )
             except Exception as error:
                 logger.warning("Could not nudge a worker; its sweep will find the work: %r", error)

@@ -11,6 +11,8 @@ from execution.conversations import rest as conversations
 from execution.log import rest as log
 from execution.models import Worker
 from execution.plans import rest as plans
+from execution.projects import cells_rest as cells
+from execution.projects import rest as projects
 from planning.agents.rest import AgentDetail
 from tenants.rest import errors
 
@@ -41,12 +43,26 @@ api = [
     path("plans/<uuid:id>/cancel", plans.CancelPlan.as_view()),
     path("plans/<uuid:id>/resume", plans.ResumePlan.as_view()),
     path("plans/<uuid:id>/verdict", plans.PlanVerdict.as_view()),
+    path("plans/<uuid:id>/notes", plans.PlanNotes.as_view()),
+    path("projects", projects.Projects.as_view()),
+    path("projects/<uuid:id>", projects.ProjectDetail.as_view()),
+    path("projects/<uuid:id>/conversations", projects.Chats.as_view()),
+    path("projects/<uuid:id>/files", projects.Files.as_view()),
+    path("projects/<uuid:id>/files/<path:path>", projects.FileContent.as_view()),
+    path("projects/<uuid:id>/notebook", cells.NotebookFile.as_view()),
+    path("projects/<uuid:id>/cells", cells.Cells.as_view()),
+    path("projects/<uuid:id>/cells/<slug:cell>", cells.CellDetail.as_view()),
+    path("projects/<uuid:id>/run", cells.Run.as_view()),
+    path("projects/<uuid:id>/interrupt", cells.InterruptKernel.as_view()),
+    path("projects/<uuid:id>/restart", cells.RestartKernel.as_view()),
+    path("projects/<uuid:id>/outputs/<slug:run>", cells.Outputs.as_view()),
 ]
 
 urlpatterns = [
     path("api/v1/", include(api)),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
     path("healthz", health),
+    path("", include("planloom.workspace")),
     path("", RedirectView.as_view(url="/chat/")),
 ]
 

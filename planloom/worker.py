@@ -10,21 +10,22 @@ from channels.layers import channel_layers
 
 from execution.driving.engine import Engine
 from execution.driving.roster import Sighting
-from execution.runtime import open_engine, open_runtime
-from planloom.celery import DRIVE, app
+from execution.runtime import PERFORMERS, open_engine, open_runtime
+from planloom.celery import DRIVE, QUEUES, app
 
 
 @asynccontextmanager
-async def _engine() -> AsyncIterator[tuple[Engine, asyncio.AbstractEventLoop]]:
+async def _engine(queues: list[str]) -> AsyncIterator[tuple[Engine, asyncio.AbstractEventLoop]]:
     layer = channel_layers["default"]
-    async with open_runtime(layer) as runtime, open_engine(runtime) as engine:
+    performers = {kind: PERFORMERS[kind] for queue in queues for kind in QUEUES[queue]}
+    async with open_runtime(layer) as runtime, open_engine(runtime, performers) as engine:
         yield engine, runtime.loop
 
 
-def work() -> None:
+def work(queues: list[str]) -> None:
     with (
         start_blocking_portal(backend_options={"use_uvloop": True}) as portal,
-        portal.wrap_async_context_manager(_engine()) as (engine, loop),
+        portal.wrap_async_context_manager(_engine(queues)) as (engine, loop),
     ):
 
         @app.task(name=DRIVE)
@@ -38,6 +39,7 @@ def work() -> None:
 
         app.Worker(
             hostname=f"{engine.worker[:8]}@planloom",
+            queues=[f"planloom.{queue}" for queue in queues],
             pool="solo",
             concurrency=1,
             prefetch_multiplier=16,

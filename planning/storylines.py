@@ -12,6 +12,7 @@ from tenants.fields import Closed, Label, Prose, Slug
 from tenants.problems import Fault, Invalid, NotFound
 
 ALWAYS = "always"
+MAX_STEPS = 100
 
 
 class StorylineDraft(Closed):
@@ -21,7 +22,11 @@ class StorylineDraft(Closed):
     steps: list[Any]
 
     def graph(self, agent: AgentSpec) -> Graph:
-        return validate({"title": self.title, "steps": self.steps}, agent)
+        # `max_steps` keeps a model in check. A real procedure, with its branches, needs more.
+        roomy = agent.settings.model_copy(update={"max_steps": max(agent.settings.max_steps, MAX_STEPS)})
+        return validate(
+            {"title": self.title, "steps": self.steps}, agent.model_copy(update={"settings": roomy})
+        )
 
     def faults(self, agent: AgentSpec) -> Sequence[Fault]:
         try:

@@ -2,15 +2,20 @@
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from typing import Any
+from uuid import UUID
 
 import orjson
 from channels.generic.websocket import AsyncWebsocketConsumer
 
+from execution.access import find_stream
 from execution.conversations import actions as conversations
 from execution.conversations.answering import answer_card
-from execution.conversations.reading import find_conversation, transcript
+from execution.conversations.reading import transcript
 from execution.log.journal import DATABASE_AWAY, Journal
+from execution.models import Stream
+from execution.notebooks import actions as notebooks
 from execution.plans import actions as plans
 from execution.plans.commands import Cancel
 from execution.runtime import in_background
@@ -21,13 +26,14 @@ from realtime.requests import (
     CancelRequest,
     CardRequest,
     Hello,
-    PlanRequest,
     Request,
+    ResumeRequest,
     SendMessage,
+    VerdictRequest,
     parse_request,
 )
 from tenants.access.callers import Caller, identify
-from tenants.problems import Malformed, NotFound, Problem, Unauthenticated, Unavailable, parse, read_json
+from tenants.problems import Malformed, Problem, Unauthenticated, Unavailable, parse, read_json
 from tenants.scope import as_tenant
 from tenants.text import storable
 from tenants.threads import in_thread
@@ -86,9 +92,17 @@ class ConversationSocket(AsyncWebsocketConsumer):
         hello = parse(Hello, frame)
         caller = await in_thread(identify)(hello.token)
         with as_tenant(caller.tenant):
-            earlier = await in_thread(find_conversation)(caller, self._conversation)
+            find = partial(in_thread(find_stream), caller)
+            earlier = await find("conversation", self._conversation)
             await self._stack.enter_async_context(self._hub.follow(earlier, self._outbox))
-            row = await in_thread(find_conversation)(caller, self._conversation)
+            if project := earlier.project and str(earlier.project):
+                await self._stack.enter_async_context(
+                    self._hub.follow(await find("project", project), self._outbox)
+                )
+                notebook = await find("project", project)
+                frame_text = orjson.dumps({"type": "notebook", "notebook": notebook.view}).decode()
+                self._outbox.put(Frame(frame_text, notebook.version, "notebook", project, "notebook"))
+            row = await find("conversation", self._conversation)
             shown = await in_thread(transcript)(row, after=hello.after)
         self._outbox.start_after(shown, row)
         self._caller = caller
@@ -116,21 +130,24 @@ class ConversationSocket(AsyncWebsocketConsumer):
                 await conversations.cancel_turn(self._journal, self._conversation, actor=caller.actor)
             case CancelRequest():
                 await plans.stop_plan(
-                    self._journal, await self._own_plan(request, caller), Cancel(actor=caller.actor)
+                    self._journal,
+                    str((await self._find_plan(request.plan, caller)).id),
+                    Cancel(actor=caller.actor),
                 )
             case CardRequest():
                 await answer_card(
                     self._journal, self._conversation, request.card, request, actor=caller.actor
                 )
-            case PlanRequest():
-                await self._own_plan(request, caller)
-                (plans.refuse_resume if request.type == "resume" else plans.refuse_verdict)()
+            case ResumeRequest():
+                await notebooks.steer(
+                    self._journal, await self._find_plan(request.plan, caller), notebooks.resumption(caller)
+                )
+            case VerdictRequest():
+                row = await self._find_plan(request.plan, caller)
+                await notebooks.steer(self._journal, row, notebooks.verdict_of(request, caller))
 
-    async def _own_plan(self, request: CancelRequest | PlanRequest, caller: Caller) -> str:
-        row = await in_thread(plans.find_plan)(caller, str(request.plan))
-        if str(row.conversation) != self._conversation:
-            raise NotFound("plan")
-        return str(row.id)
+    async def _find_plan(self, plan: UUID | None, caller: Caller) -> Stream:
+        return await in_thread(find_stream)(caller, "plan", str(plan))
 
     async def _refuse(self, problem: Problem, frame: object) -> None:
         client_id = frame.get("client_id") if isinstance(frame, dict) else None

@@ -1,4 +1,4 @@
-"""One conversation's news in one web process: notices gaps, fills them from the log, and fans out."""
+"""A conversation's or project's news in one web process: fills gaps from the log, and fans out."""
 
 import asyncio
 import logging
@@ -24,14 +24,15 @@ class Feed:
     def __init__(self, row: Stream) -> None:
         self.outboxes: set[Outbox] = set()
         self._tenant = row.tenant_id
-        self._conversation = str(row.id)
+        self._home = str(row.id)
+        self._kind = row.kind
         self._version = row.version
         self._plans: dict[str, int] = dict.fromkeys((row.view or {})["open_plans"], 0)
         self._healing: asyncio.Task[None] | None = None
         self._behind = False
 
     def streams(self) -> dict[str, int]:
-        return {self._conversation: self._version, **self._plans}
+        return {self._home: self._version, **self._plans}
 
     def check(self, versions: Mapping[str, int]) -> None:
         if self._behind or any(versions.get(stream, 0) > seen for stream, seen in self.streams().items()):
@@ -49,7 +50,7 @@ class Feed:
         self._fan_out(Frame(orjson.dumps(frame).decode(), delta.piece, "delta", turn=delta.turn))
 
     def _update(self, update: Update) -> None:
-        own = update.stream == self._conversation
+        own = update.stream == self._home
         seen = self._version if own else self._plans.get(update.stream, 0)
         if update.version <= seen:
             return
@@ -61,7 +62,7 @@ class Feed:
             self._show(update.stream, item)
         if own:
             self._version = update.version
-        elif items[-1].stage in ENDED:
+        elif items[-1].stage in ENDED and self._kind == "conversation":
             self._plans.pop(update.stream, None)
         else:
             self._plans[update.stream] = update.version
@@ -84,12 +85,12 @@ class Feed:
             while self._behind and self.outboxes:
                 self._behind = False
                 with as_tenant(self._tenant):
-                    found = await in_thread(missed)(self._conversation, self._version, self._plans)
+                    found = await in_thread(missed)(self._kind, self._home, self._version, self._plans)
                 self._version, self._plans = found.version, found.plans
                 for stream, item in found.items:
                     self._show(stream, item)
         except DATABASE_AWAY as error:
-            logger.warning("Could not catch up on conversation %s: %r", self._conversation, error)
+            logger.warning("Could not catch up on %s %s: %r", self._kind, self._home, error)
             self._behind = True
         finally:
             self._healing = None

@@ -6,6 +6,7 @@ from typing_extensions import TypedDict
 
 from execution.conversations.shapes import Card, Message, Transcript
 from execution.plans.shapes import PlanView
+from execution.projects.shapes import NotebookView
 
 
 class SnapshotFrame(Transcript):
@@ -36,6 +37,11 @@ class CardsFrame(TypedDict):
     cards: list[Card]
 
 
+class NotebookFrame(TypedDict):
+    type: Literal["notebook"]
+    notebook: NotebookView
+
+
 class ErrorFrame(TypedDict):
     type: Literal["error"]
     code: str
@@ -43,4 +49,4 @@ class ErrorFrame(TypedDict):
     client_id: str | None
 
 
-ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | CardsFrame | ErrorFrame
+ServerFrame = SnapshotFrame | MessageFrame | DeltaFrame | PlanFrame | CardsFrame | NotebookFrame | ErrorFrame

@@ -1,4 +1,4 @@
-"""Subscribes once to each conversation that has a socket in this process."""
+"""Subscribes once to each conversation and project that has a socket in this process."""
 
 import asyncio
 import logging
@@ -30,27 +30,27 @@ class Hub:
 
     @asynccontextmanager
     async def follow(self, row: Stream, outbox: Outbox) -> AsyncIterator[None]:
-        """Enter this after reading the conversation's row, and before reading a snapshot.
+        """Enter this after reading the stream's row, and before reading a snapshot.
 
         The feed then starts no later than any reader's snapshot, so nothing falls between the two.
         """
-        conversation = str(row.id)
-        if (feed := self._feeds.get(conversation)) is None:
-            feed = self._feeds[conversation] = Feed(row)
+        home = str(row.id)
+        if (feed := self._feeds.get(home)) is None:
+            feed = self._feeds[home] = Feed(row)
         feed.outboxes.add(outbox)
         try:
-            if conversation not in self._subscribed:
-                await self._subscribe(conversation)
+            if home not in self._subscribed:
+                await self._subscribe(home)
             yield
         finally:
             feed.outboxes.remove(outbox)
             if not feed.outboxes:
-                del self._feeds[conversation]
+                del self._feeds[home]
 
     async def listen(self) -> None:
         while True:
             letter = await self._layer.receive(self._channel)
-            if feed := self._feeds.get(letter["conversation"]):
+            if feed := self._feeds.get(letter["home"]):
                 feed.receive(letter["news"])
 
     async def check_heads(self) -> None:
@@ -72,23 +72,21 @@ class Hub:
         renewed = clock()
         while True:
             await asyncio.sleep(CHECK_SECONDS)
-            for conversation in list(self._subscribed):
-                if conversation not in self._feeds:
-                    self._subscribed.remove(conversation)
-                    await _attempt(self._layer.group_discard(group_of(conversation), self._channel))
+            for home in list(self._subscribed):
+                if home not in self._feeds:
+                    self._subscribed.remove(home)
+                    await _attempt(self._layer.group_discard(group_of(home), self._channel))
                     # A socket that came meanwhile may have subscribed just before the discard took effect.
-                    self._subscribed.discard(conversation)
+                    self._subscribed.discard(home)
             expiring = clock() - renewed > getattr(self._layer, "group_expiry", float("inf")) / 3
             renewed = clock() if expiring else renewed
-            for conversation in list(self._feeds):
-                if (expiring or conversation not in self._subscribed) and not await self._subscribe(
-                    conversation
-                ):
+            for home in list(self._feeds):
+                if (expiring or home not in self._subscribed) and not await self._subscribe(home):
                     break
 
-    async def _subscribe(self, conversation: str) -> bool:
-        if done := await _attempt(self._layer.group_add(group_of(conversation), self._channel)):
-            self._subscribed.add(conversation)
+    async def _subscribe(self, home: str) -> bool:
+        if done := await _attempt(self._layer.group_add(group_of(home), self._channel)):
+            self._subscribed.add(home)
         return done
 
 

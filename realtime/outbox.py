@@ -80,7 +80,7 @@ class Outbox:
             self._seq = frame.number
             self._answered.append(frame.turn)
             self._next_pieces.pop(frame.turn, None)
-        elif frame.type in ("plan", "cards"):
+        elif frame.type in ("plan", "cards", "notebook"):
             if frame.number <= self._versions.get(frame.stream, 0):
                 return False
             self._versions[frame.stream] = frame.number

@@ -3,10 +3,11 @@
 from typing import Annotated, Literal
 from uuid import UUID
 
-from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, Field, TypeAdapter, ValidationError
 
 from execution.conversations.actions import NewMessage
 from execution.conversations.answering import CardAnswer
+from execution.notebooks.actions import NewVerdict
 from tenants.fields import Closed
 from tenants.problems import Invalid, shape_faults
 
@@ -35,12 +36,17 @@ class CardRequest(CardAnswer):
     card: str = Field(validation_alias=AliasChoices("card", "id"))
 
 
-class PlanRequest(BaseModel):
-    type: Literal["resume", "verdict"]
+class ResumeRequest(Closed):
+    type: Literal["resume"]
     plan: UUID = Field(validation_alias=TARGET)
 
 
-Request = SendMessage | CardRequest | CancelRequest | PlanRequest
+class VerdictRequest(NewVerdict):
+    type: Literal["verdict"]
+    plan: UUID = Field(validation_alias=TARGET)
+
+
+Request = SendMessage | CardRequest | CancelRequest | ResumeRequest | VerdictRequest
 _requests: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="type")])
 
 

@@ -81,6 +81,10 @@ class WrongStage(Problem):
     status, code = 409, "wrong_stage"
 
 
+class StaleRevision(Problem):
+    status, code = 409, "stale_revision"
+
+
 class TooLarge(Problem):
     status, code = 413, "too_large"
 

@@ -2,39 +2,47 @@
 
 from dataclasses import replace
 from typing import Annotated
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from pydantic import BaseModel, Field, field_validator
 
 from execution.conversations.commands import CancelRouting, PostMessage, StartPlan
-from execution.conversations.events import MessageReceived
+from execution.conversations.events import MessageReceived, Reviewing
 from execution.conversations.machine import CONVERSATION
 from execution.core.machine import Head
 from execution.core.orders import Order
 from execution.core.vocabulary import Command
 from execution.log.journal import Journal
+from execution.models import Stream
+from execution.notebooks.actions import open_plan_of
 from execution.plans.actions import stop_plan
 from execution.plans.commands import StopTurn
 from execution.plans.events import Route
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
 from planning.agents.spec import AgentSpec
+from planning.decisions.verdict import plain_meaning
 from planning.graph.steps import Graph
 from planning.storylines import find_storyline
 from tenants.fields import Closed, Label
-from tenants.problems import TooLarge
+from tenants.problems import NotFound, TooLarge
 from tenants.text import REFUSE_UNSTORABLE
+from tenants.threads import in_thread
 
 MAX_MESSAGE = 16_000
+ROUTES: dict[str, Route] = {"team": "plan", "guide": "guided", "notebook": "notebook"}
+
+
+class Seen(Closed):
+    plan: UUID
+    revision: int = Field(ge=1, lt=2**31)
 
 
 class NewMessage(Closed):
     text: Annotated[str, Field(description=f"At most {MAX_MESSAGE:,} characters."), REFUSE_UNSTORABLE]
     client_id: Label | None = Field(None, description="A message that repeats one is stored once.")
-    plan: bool = Field(
-        False, description="The Plan toggle. A team ignores it: its quick model picks the route."
-    )
-    reviewing: None = Field(None, description="No plan is ever in review, so only null is accepted.")
+    plan: bool = Field(False, description="The Plan toggle. Only a notebook agent reads it.")
+    reviewing: Seen | None = Field(None, description="Left out: this conversation's own plan in review.")
 
     @field_validator("text")
     @classmethod
@@ -56,16 +64,35 @@ async def start_conversation(journal: Journal, *commands: Command) -> str:
 
 
 async def post_message(journal: Journal, conversation: str, message: NewMessage, *, actor: str) -> Accepted:
-    order = Order(CONVERSATION, conversation, [PostMessage(message.text, message.client_id, actor=actor)])
+    project = (await journal.head(CONVERSATION, conversation, fresh=False)).state.project
+    reviewing = await in_thread(_reviewing)(conversation, project, message) if project else None
+    command = PostMessage(message.text, message.client_id, message.plan, reviewing, actor=actor)
+    order = Order(CONVERSATION, conversation, [command])
     outcome = await journal.submit(order, key=message.client_id)
     received = next(event for event in outcome.events if isinstance(event, MessageReceived))
     return Accepted(seq=received.seq, turn=received.turn)
 
 
+def _reviewing(conversation: str, project: str, message: NewMessage) -> Reviewing | None:
+    """Bound as the message is accepted, so that it can never approve a draft that came after it."""
+    if seen := message.reviewing:
+        if not Stream.objects.filter(id=seen.plan, kind="plan", project=project, view__isnull=False).exists():
+            raise NotFound("plan")
+        return Reviewing(plan=str(seen.plan), revision=seen.revision)
+    row = open_plan_of(conversation, "review") or (
+        plain_meaning(message.text) and open_plan_of(conversation, "built")
+    )
+    return Reviewing(plan=str(row.id), revision=(row.view or {})["revision"]) if row else None
+
+
 def plan_start(graph: Graph, agent: AgentSpec, *, actor: str) -> StartPlan:
-    route: Route = "guided" if agent.kind == "guide" else "plan"
     return StartPlan(
-        plan=str(uuid4()), agent=agent, route=route, request=graph.title, graph=graph, actor=actor
+        plan=str(uuid4()),
+        agent=agent,
+        route=ROUTES[agent.kind],
+        request=graph.title,
+        graph=graph,
+        actor=actor,
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from execution.conversations.events import Reviewing
 from execution.conversations.shapes import Card
 from execution.core.vocabulary import Command, GiveUp, Interrupt, Timed, Work
 from execution.plans.events import Route
@@ -21,12 +22,15 @@ class StartConversation(Command):
     user: str | None
     locale: str | None
     facts: dict[str, Any]
+    project: str | None = None
 
 
 @dataclass(frozen=True)
 class PostMessage(Timed):
     text: str
     client_id: str | None = None
+    plan: bool = False
+    reviewing: Reviewing | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,14 +60,16 @@ class FailRouting(Command):
 
 
 @dataclass(frozen=True)
-class Refuse(Command):
+class ReplyAtOnce(Command):
     turn: int
     routing: Routing
+    reply: str
 
 
 @dataclass(frozen=True)
 class EndTurn(Command):
-    turn: int
+    #: None for a report that nobody has just asked for, which is a turn of its own.
+    turn: int | None
     reply: str
 
 
@@ -124,7 +130,7 @@ ConversationCommand = (
     PostMessage
     | StartPlan
     | FailRouting
-    | Refuse
+    | ReplyAtOnce
     | EndTurn
     | CancelRouting
     | EndGuide

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Any, Literal
 
+from pydantic import BaseModel
+
 from execution.conversations.shapes import Card
 from execution.core.vocabulary import Event
 from planning.decisions.judge import Scores
@@ -15,6 +17,12 @@ class ConversationStarted(Event, frozen=True):
     user: str | None
     locale: str | None
     facts: dict[str, Any]
+    project: str | None = None
+
+
+class Reviewing(BaseModel, frozen=True):
+    plan: str
+    revision: int
 
 
 class MessageReceived(Event, frozen=True):
@@ -24,6 +32,9 @@ class MessageReceived(Event, frozen=True):
     text: str
     client_id: str | None
     at: datetime
+    #: The Plan toggle, and the plan in review that the message is a reply to.
+    plan: bool = False
+    reviewing: Reviewing | None = None
 
 
 class RoutingStarted(Event, frozen=True):

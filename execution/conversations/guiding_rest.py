@@ -1,6 +1,5 @@
 """The REST calls that only a guide's conversations need: cards, files and storylines."""
 
-from io import BytesIO
 from uuid import UUID
 
 from django.http import FileResponse
@@ -16,13 +15,12 @@ from execution.conversations.rest import InConversation
 from execution.conversations.shapes import Card
 from execution.conversations.uploads import find_upload, store_upload
 from execution.plans.rest import PlanAnswer
+from execution.rest import BYTES, download
 from planning.agents.lookup import find_agent
 from tenants.access.callers import BACKENDS, PARTICIPANTS
 from tenants.fields import Label
 from tenants.problems import parse
 from tenants.rest.base import documented
-
-BYTES = {"application/octet-stream": OpenApiTypes.BINARY}
 
 
 class OpenCards(BaseModel):
@@ -71,13 +69,7 @@ class FileContent(InConversation):
     @documented("download_file", OpenApiTypes.BINARY)
     def get(self, request: Request, id: UUID, file: UUID) -> FileResponse:
         upload = find_upload(self.id, file)
-        # Never inline or by its own type: an uploaded page must not run on our origin.
-        return FileResponse(
-            BytesIO(upload.content),
-            as_attachment=True,
-            filename=" ".join(upload.name.split()),
-            content_type="application/octet-stream",
-        )
+        return download(upload.name, bytes(upload.content))
 
 
 class Storylines(InConversation):

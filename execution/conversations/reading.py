@@ -2,15 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q
 
 from execution.conversations.events import MessageReceived, Replied
 from execution.conversations.shapes import Message, Transcript
 from execution.conversations.view import message
 from execution.models import StoredEvent, Stream
-from tenants.access.callers import Caller
 from tenants.gateway.calls import Line
-from tenants.problems import NotFound
 
 MESSAGES: dict[str, type[MessageReceived | Replied]] = {
     each.type: each for each in (MessageReceived, Replied)
@@ -21,26 +19,17 @@ MESSAGE_BYTES = 2000
 HISTORY_BYTES = 6000
 
 
-def find_conversation(caller: Caller, id: str) -> Stream:
-    row = Stream.objects.filter(id=id, kind="conversation").first() if caller.may_enter(id) else None
-    if row is None:
-        raise NotFound("conversation")
-    return row
-
-
-def shown_plans(conversation: str) -> QuerySet[Stream]:
-    return Stream.objects.filter(conversation=conversation, kind="plan", view__isnull=False)
-
-
 def transcript(conversation: Stream, *, after: int = 0) -> Transcript:
     id = str(conversation.id)
     unseen = max((conversation.view or {})["last_seq"] - after, 0)
     messages = _latest(id, unseen, version__lte=conversation.version)
     # Plans are read last, so that a reply is never shown beside a plan that still seems to be running.
-    plans: list[Any] = list(shown_plans(id).values_list("view", flat=True))
+    own = Q(conversation=id) | Q(project=conversation.project) if conversation.project else Q(conversation=id)
+    rows = Stream.objects.filter(own, kind="plan", view__isnull=False).order_by("created_at")
+    plans: list[Any] = list(rows.values_list("view", flat=True))
     return {
         "messages": messages[::-1],
-        "plans": sorted(plans, key=lambda plan: plan["turn"]),
+        "plans": plans,
         "cards": (conversation.view or {})["cards"],
     }
 
@@ -67,6 +56,11 @@ def recall(conversation: str, turn: int) -> Recalled:
             break
         history[:0] = exchange
     return Recalled(asked.get(turn, ""), tuple(history), next(iter(answered.values()), ""))
+
+
+def received(conversation: str, turn: int) -> MessageReceived:
+    rows = StoredEvent.objects.filter(stream_id=conversation, type=MessageReceived.type, data__turn=turn)
+    return MessageReceived.model_validate(rows.order_by("-version").values_list("data", flat=True)[0])
 
 
 def _clipped(text: str) -> str:

@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field, RootModel, StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from execution.access import find_stream
 from execution.conversations import actions
 from execution.conversations.commands import StartConversation
-from execution.conversations.reading import find_conversation, transcript
+from execution.conversations.reading import transcript
 from execution.conversations.shapes import Summary, Transcript
 from execution.models import Stream
 from execution.plans.rest import PlanAnswer
@@ -20,9 +21,9 @@ from planning.agents.lookup import find_agent
 from planning.graph.steps import Graph
 from planning.graph.validator import validate
 from planning.storylines import ALWAYS, openings
-from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, issue_token
+from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, WORKERS, issue_token
 from tenants.fields import Closed, Label, Name, Scalar, Slug
-from tenants.problems import Forbidden, parse
+from tenants.problems import Fault, Forbidden, Invalid, parse
 from tenants.rest.base import documented
 
 PAGE = 100
@@ -34,7 +35,7 @@ class NewConversation(Closed):
     user: Label | None = None
     locale: Locale | None = None
     context: dict[Name, Scalar] | None = Field(None, max_length=50, description="Facts already known.")
-    project: None = Field(None, description="There are no projects, so only null is accepted.")
+    project: UUID | None = Field(None, description="A notebook agent needs one.")
 
 
 class Entry(BaseModel):
@@ -57,7 +58,7 @@ class ConversationAnswer(RootModel[Transcript]):
 
 
 class Conversations(LogView):
-    roles = {"GET": BACKENDS, "POST": KEYS}
+    roles = {"GET": BACKENDS, "POST": KEYS | {"person"}}
 
     @documented(
         "list_conversations",
@@ -82,23 +83,30 @@ class Conversations(LogView):
             raise Forbidden("A client key is public, so it can only start an anonymous conversation.")
         new = parse(NewConversation, body)
         agent, actor = find_agent(new.agent), self.caller.actor
+        project = str(find_stream(self.caller, "project", str(new.project)).id) if new.project else None
+        if self.caller.role == "person" and not (project and agent.kind == "notebook"):
+            raise Forbidden("The workspace can only start a notebook agent's conversation in a project.")
+        if agent.kind == "notebook" and not project:
+            raise Invalid([Fault("bad_shape", "project", "A notebook agent works in a project. Name one.")])
+        user = self.caller.name or new.user
         always = (
             [slug for slug, start in openings(new.agent).items() if start == ALWAYS]
             if agent.kind == "guide"
             else []
         )
         commands = [
-            StartConversation(new.agent, new.user, new.locale, new.context or {}, actor=actor),
+            StartConversation(new.agent, user, new.locale, new.context or {}, project, actor=actor),
             *(replace(actions.storyline_start(agent, slug, actor=actor), silent=True) for slug in always),
         ]
         id = self.runtime.wait_for(actions.start_conversation(self.runtime.journal, *commands))
-        return Response({"id": id, "token": issue_token(tenant=self.caller.tenant, conversation=id)}, 201)
+        token = issue_token(tenant=self.caller.tenant, conversation=id, project=project, name=user)
+        return Response({"id": id, "token": token}, 201)
 
 
 class InConversation(LogView):
     def locate(self, **ids: Any) -> None:
         self.id = str(ids["id"])
-        self.row = find_conversation(self.caller, self.id)
+        self.row = find_stream(self.caller, "conversation", self.id)
 
 
 class ConversationDetail(InConversation):
@@ -110,13 +118,16 @@ class ConversationDetail(InConversation):
 
 
 class Token(InConversation):
-    roles = {"POST": BACKENDS}
+    roles = {"POST": WORKERS}
 
     @documented("renew_token", Entry)
     def post(self, request: Request, id: UUID) -> Response:
-        return Response(
-            {"id": self.id, "token": issue_token(tenant=self.caller.tenant, conversation=self.id)}
+        view = self.row.view or {}
+        name = self.caller.name or view["user"]
+        token = issue_token(
+            tenant=self.caller.tenant, conversation=self.id, project=view["project"], name=name
         )
+        return Response({"id": self.id, "token": token})
 
 
 class Messages(InConversation):

@@ -2,18 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
-from uuid import uuid4
 
-from execution.conversations.commands import FailRouting, Refuse, RouteTurn, StartPlan
-from execution.conversations.reading import recall
+from execution.conversations.commands import FailRouting, ReplyAtOnce, RouteTurn, StartPlan
+from execution.conversations.reading import recall, received
+from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
 from execution.driving.workbench import Workbench
-from execution.plans.events import Route
+from execution.notebooks.routing import route_to_notebook
 from execution.wording import say
 from planning.agents.lookup import find_agent
 from planning.decisions.route import Routing, read_route, route_prompt
 from planning.decisions.triage import is_outside, read_storyline, remit_prompt, storyline_prompt
-from planning.graph.steps import AgentStep, Graph
 from planning.prompts.rendering import Situation
 from planning.storylines import ALWAYS, find_storyline, openings
 from tenants.features import may_plan_dynamically
@@ -30,10 +29,10 @@ def situation_at(chat: Conversation, conversation: str, turn: int) -> Situation:
 
 async def route_turn(
     work: RouteTurn, chat: Conversation, bench: Workbench
-) -> StartPlan | Refuse | FailRouting:
+) -> StartPlan | ReplyAtOnce | FailRouting:
     situation = await in_thread(situation_at)(chat, bench.conversation, work.turn)
     agent, fail = situation.agent, partial(FailRouting, work.turn, worth_retrying=False)
-    if agent.kind == "team" and not agent.members:
+    if agent.kind != "guide" and not (agent.members or (agent.kind == "notebook" and chat.project)):
         return fail("The team has no members.", say(chat.locale, "no_members"))
     if work.attempt > agent.settings.max_runs:
         return fail(
@@ -42,6 +41,9 @@ async def route_turn(
     try:
         if agent.kind == "guide":
             return await _route_to_guide(work.turn, situation, chat, bench)
+        if agent.kind == "notebook" and chat.project:
+            message = await in_thread(received)(bench.conversation, work.turn)
+            return await route_to_notebook(message, situation, chat, bench)
         routing = read_route(await bench.ask("quick", route_prompt(situation), agent=agent.slug), agent)
     except ModelError as error:
         reply = say(chat.locale, "ending_too_long" if error.failure == "too_long" else "ending_model_down")
@@ -49,35 +51,26 @@ async def route_turn(
     if routing.member:
         # One member's answer need not record the whole team.
         alone = agent.model_copy(update={"members": (agent.member(routing.member),)})
-        return _start(work.turn, routing, replace(situation, agent=alone), "single")
-    return _start(work.turn, routing, situation, "plan" if routing.route == "plan" else "small_talk")
+        return answer_with(work.turn, routing, replace(situation, agent=alone), "single")
+    return answer_with(work.turn, routing, situation, "plan" if routing.route == "plan" else "small_talk")
 
 
 async def _route_to_guide(
     turn: int, situation: Situation, chat: Conversation, bench: Workbench
-) -> StartPlan | Refuse:
+) -> StartPlan | ReplyAtOnce:
     agent, routing = situation.agent, Routing(route="answer")
     if agent.remit and is_outside(await bench.ask("quick", remit_prompt(situation), agent=agent.slug)):
-        return Refuse(turn, Routing(route="refuse"), actor="model:quick")
+        return ReplyAtOnce(
+            turn, Routing(route="refuse"), say(chat.locale, "outside_remit"), actor="model:quick"
+        )
     starts = await in_thread(openings)(agent.slug)
     if described := {slug: start for slug, start in starts.items() if start not in ("", ALWAYS)}:
         answer = await bench.ask("quick", storyline_prompt(situation, described), agent=agent.slug)
         routing = read_storyline(answer, described)
     if routing.storyline:
         found = await in_thread(find_storyline)(agent.slug, routing.storyline)
-        return replace(_start(turn, routing, situation, "guided"), graph=found.graph, storyline=found.name)
+        return replace(
+            answer_with(turn, routing, situation, "guided"), graph=found.graph, storyline=found.name
+        )
     judged = not chat.silent_until and await in_thread(may_plan_dynamically)()
-    return replace(_start(turn, routing, situation, "answer"), judged=judged)
-
-
-def _start(turn: int, routing: Routing, situation: Situation, route: Route) -> StartPlan:
-    answer = AgentStep(id="answer", title="Answer", member=routing.member or "(none)")
-    return StartPlan(
-        plan=str(uuid4()),
-        agent=situation.agent,
-        route=route,
-        request=situation.request,
-        graph=None if route == "plan" else Graph(title="Answer", steps=(answer,)),
-        answers=(turn, routing),
-        actor="model:quick",
-    )
+    return replace(answer_with(turn, routing, situation, "answer"), judged=judged)

@@ -15,20 +15,27 @@ ROUTING_ATTEMPTS = 2
 
 
 def start(command: c.StartConversation) -> Events:
-    return [
-        e.ConversationStarted(
-            agent=command.agent, user=command.user, locale=command.locale, facts=command.facts
-        )
-    ]
+    fields = {name: getattr(command, name) for name in e.ConversationStarted.model_fields}
+    return [e.ConversationStarted(**fields)]
 
 
 def decide(chat: Conversation, command: c.ConversationCommand) -> Events:
     match command:
-        case c.PostMessage(text, client_id):
+        case c.PostMessage(text, client_id, plan, reviewing):
             if len(chat.waiting) >= MAX_WAITING:
                 raise TooFast(f"{MAX_WAITING} messages are waiting. Wait for a reply, then send it again.")
             seq, turn = chat.messages + 1, chat.turns + 1
-            return [e.MessageReceived(seq=seq, turn=turn, text=text, client_id=client_id, at=command.at)]
+            return [
+                e.MessageReceived(
+                    seq=seq,
+                    turn=turn,
+                    text=text,
+                    client_id=client_id,
+                    at=command.at,
+                    plan=plan,
+                    reviewing=reviewing,
+                )
+            ]
         case c.StartPlan():
             return _start_plan(chat, command)
         case c.FailRouting(turn):
@@ -36,13 +43,10 @@ def decide(chat: Conversation, command: c.ConversationCommand) -> Events:
             if command.worth_retrying and chat.routing_attempts < ROUTING_ATTEMPTS:
                 return [failed]
             return [failed, _reply(chat, turn, command.reply)]
-        case c.Refuse(turn, routing):
-            return [
-                e.Routed(turn=turn, **vars(routing)),
-                _reply(chat, turn, say(chat.locale, "outside_remit")),
-            ]
+        case c.ReplyAtOnce(turn, routing, reply):
+            return [e.Routed(turn=turn, **vars(routing)), _reply(chat, turn, reply)]
         case c.EndTurn():
-            return [_reply(chat, command.turn, command.reply)]
+            return [_reply(chat, command.turn or chat.turns + 1, command.reply)]
         case c.EndGuide():
             return _end_guide(chat, command)
         case c.CancelRouting():

@@ -45,6 +45,7 @@ class Summary(TypedDict):
     agent: str
     user: str | None
     locale: str | None
+    project: str | None
     last_seq: int
     open_plans: list[str]
     cards: list[Card]

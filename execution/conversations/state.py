@@ -22,6 +22,7 @@ class Conversation:
     user: str | None
     locale: str | None
     facts: dict[str, Any]
+    project: str | None
     messages: int = 0
     turns: int = 0
     #: Turns that have a message, but no plan or reply yet. The first is taken up next.
@@ -44,7 +45,7 @@ class Conversation:
 
 
 def create(started: e.ConversationStarted) -> Conversation:
-    return Conversation(started.agent, started.user, started.locale, started.facts)
+    return Conversation(started.agent, started.user, started.locale, started.facts, started.project)
 
 
 def evolve(chat: Conversation, event: e.ConversationEvent) -> Conversation:

@@ -11,6 +11,7 @@ def view(chat: Conversation, id: str, version: int) -> Summary:
         "agent": chat.agent,
         "user": chat.user,
         "locale": chat.locale,
+        "project": chat.project,
         "last_seq": chat.messages,
         "open_plans": sorted({*chat.plans, *chat.guides}),
         "cards": open_cards(chat),

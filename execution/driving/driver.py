@@ -22,6 +22,7 @@ class Driver(Generic[State]):
         self._perform = perform
         self._head = Head(machine, stream)
         self._tasks: dict[Work, asyncio.Task[Command]] = {}
+        self._stopping: set[asyncio.Task[Command]] = set()
         self._stirred = asyncio.Event()
         self._known_version = 0
         self._winding_down = False
@@ -59,19 +60,23 @@ class Driver(Generic[State]):
         finally:
             for task in self._tasks.values():
                 task.cancel()
-            await self._record_abandoned_calls(bench)
+            await self._tidy(bench)
 
-    async def _record_abandoned_calls(self, bench: Workbench) -> None:
-        if self._tasks:
-            await asyncio.wait(self._tasks.values())
+    async def _tidy(self, bench: Workbench) -> None:
+        if tasks := [*self._tasks.values(), *self._stopping]:
+            await asyncio.wait(tasks)
+        await bench.close()
         if bench.unrecorded:
-            # On the conversation, since a plan's last event is its end.
-            await self._journal.submit(Order(CONVERSATION, bench.conversation, bench.unrecorded))
+            # The usage of abandoned calls. A plan's goes on its conversation, since the plan has ended.
+            machine = CONVERSATION if bench.conversation != bench.stream else self._head.machine
+            await self._journal.submit(Order(machine, bench.conversation, bench.unrecorded))
 
     def _match_tasks_to_log(self, bench: Workbench) -> None:
         wanted = self._head.machine.outstanding(self._head.state)
         for work in self._tasks.keys() - wanted:
-            self._tasks.pop(work).cancel()
+            (task := self._tasks.pop(work)).cancel()
+            self._stopping.add(task)
+            task.add_done_callback(self._stopping.discard)
         for work in wanted:
             if work not in self._tasks:
                 task = self._tasks[work] = asyncio.create_task(self._carry_out(work, self._head.state, bench))

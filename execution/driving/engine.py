@@ -63,7 +63,7 @@ class Engine:
             self._drivers[seen.stream][0].notice(seen.version)
             if not seen.holder:
                 self._wanted_again[seen.stream] = seen
-        elif seen.kind in MACHINES and not self._stopping and len(self._drivers) < self._max_claims:
+        elif seen.kind in self._performers and not self._stopping and len(self._drivers) < self._max_claims:
             driver = Driver(self._journal, MACHINES[seen.kind], seen.stream, self._performers[seen.kind])
             self._drivers[seen.stream] = driver, asyncio.create_task(self._drive(driver, seen))
 
@@ -147,4 +147,9 @@ class Engine:
         if time.monotonic() - self._beaten_at >= self._lease_seconds / 5:
             self._beat()
         room = max(self._max_claims - len(self._drivers), 0)
-        return roster.sweep(self.worker, room=room, take_over=time.monotonic() >= self._trusted_from)
+        return roster.sweep(
+            self.worker,
+            kinds=list(self._performers),
+            room=room,
+            take_over=time.monotonic() >= self._trusted_from,
+        )

@@ -35,11 +35,11 @@ def forget_all_workers() -> None:
     Worker.objects.all().delete()
 
 
-def sweep(worker: str, *, room: int, take_over: bool) -> list[Sighting]:
+def sweep(worker: str, *, kinds: list[str], room: int, take_over: bool) -> list[Sighting]:
     """This worker's own streams, then those whose holder is gone, then up to `room` that are due."""
     others = Worker.objects.filter(alive_until__gte=Now()).exclude(id=worker).values("id")
     held = Q(holder__gt="") & (~Q(holder__in=others) if take_over else Q(holder=worker))
     with across_tenants():
-        rows = Stream.objects.values_list("tenant", "kind", "id", "version", "holder")
+        rows = Stream.objects.filter(kind__in=kinds).values_list("tenant", "kind", "id", "version", "holder")
         found = [*rows.filter(held), *rows.filter(due_at__isnull=False).order_by("due_at")[:room]]
     return [Sighting(tenant, kind, str(id), version, holder) for tenant, kind, id, version, holder in found]

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol, TypeVar, cast
 
 from execution.core.vocabulary import Command, RecordUsage
+from execution.log.journal import Journal
 from execution.news import Delta, Publisher
 from tenants.gateway.calls import Completion, Prompt
 from tenants.gateway.gateway import Gateway
@@ -15,11 +17,19 @@ from tenants.threads import in_thread
 from tenants.vocabulary import ModelRole
 
 
+class Closable(Protocol):
+    async def close(self) -> None: ...
+
+
+Kept = TypeVar("Kept", bound=Closable)
+
+
 @dataclass(frozen=True)
 class Tools:
     gateway: Gateway
     outbound: Outbound
     publisher: Publisher
+    journal: Journal
 
 
 @dataclass
@@ -32,6 +42,17 @@ class Workbench:
     #: The pieces of the reply that have been streamed.
     written: list[str] = field(default_factory=list)
     _reach: Reach | None = None
+    _kept: dict[str, Closable] = field(default_factory=dict)
+
+    def keep(self, name: str, make: Callable[[], Kept]) -> Kept:
+        """Something that outlives one piece of work, and is closed when the lease ends."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        return cast(Kept, self._kept[name])
+
+    async def close(self) -> None:
+        for kept in self._kept.values():
+            await kept.close()
 
     def start_reply(self, turn: int) -> Callable[[str], None]:
         """Returns the function that streams it, piece by piece."""
@@ -45,13 +66,19 @@ class Workbench:
         return show
 
     async def ask(
-        self, role: ModelRole, prompt: Prompt, *, agent: str, on_text: Callable[[str], None] | None = None
+        self,
+        role: ModelRole,
+        prompt: Prompt,
+        *,
+        agent: str,
+        on_text: Callable[[str], None] | None = None,
+        conversation: str | None = None,
     ) -> Completion:
         return await self.tools.gateway.complete(
             role,
             prompt,
             agent=agent,
-            conversation=self.conversation,
+            conversation=conversation or self.conversation,
             on_text=on_text,
             on_usage=lambda usage: self.unrecorded.append(RecordUsage(usage)),
         )

@@ -31,6 +31,7 @@ class Append:
     state: Fragment | None
     holder: str
     due: bool
+    project: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

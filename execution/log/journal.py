@@ -17,7 +17,7 @@ from django.db import InterfaceError, OperationalError
 from execution.core.machine import Head, Machine, State
 from execution.core.orders import Change, LeaseLost, Order, decide
 from execution.core.vocabulary import Event
-from execution.kinds import conversation_of, is_over, user_of
+from execution.kinds import conversation_of, home_of, is_over, project_of, user_of
 from execution.links import follow_ups
 from execution.log import snapshots
 from execution.log.commits import Append, Commit, NewEvent
@@ -142,8 +142,8 @@ class Journal:
         while orders:
             order = orders.popleft()
             if order.stream not in changes:
-                if order.stream == conversation_of(head):
-                    # Many plans may end at once. Waits only go from plan to conversation: no cycle.
+                if order.stream == home_of(head):
+                    # Many plans may end at once. Waits only go from a plan to its home: no cycle.
                     await locks.enter_async_context(self._slot(order.machine, order.stream).lock)
                 blank = Head(order.machine, order.stream)
                 other = blank if order.opens else await self.head(order.machine, order.stream, fresh=fresh)
@@ -171,6 +171,7 @@ def _append(change: Change[Any]) -> Append:
         stream=head.id,
         kind=head.machine.kind,
         conversation=conversation_of(head),
+        project=project_of(head),
         user=user_of(head),
         expected=expected,
         version=head.version,

@@ -15,9 +15,8 @@ FORMAT = 1
 def dump(head: Head[Any]) -> bytes | None:
     if head.machine.stored_as is None:
         return None
-    return orjson.dumps(
-        {"format": FORMAT, "lease": tuple(head.lease), "state": head.state}, option=orjson.OPT_UTC_Z
-    )
+    state = orjson.Fragment(_adapter(head.machine).dump_json(head.state))
+    return orjson.dumps({"format": FORMAT, "lease": tuple(head.lease), "state": state})
 
 
 def restore(machine: Machine[State], id: str, version: int, stored: dict[str, Any] | None) -> Head[State]:

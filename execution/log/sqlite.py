@@ -16,8 +16,8 @@ from tenants.problems import Unavailable
 VERSION = "SELECT tenant_id, version FROM execution_stream WHERE id = %s"
 PUT_STREAM = """
     INSERT INTO execution_stream
-        (id, tenant_id, kind, conversation, user, created_at, version, view, state, holder, due_at)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+        (id, tenant_id, kind, conversation, project, user, created_at, version, view, state, holder, due_at)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
     ON CONFLICT (id) DO UPDATE SET
         version = excluded.version, view = excluded.view, state = excluded.state, holder = excluded.holder,
         due_at = CASE WHEN excluded.due_at IS NOT NULL THEN coalesce(due_at, excluded.due_at) END
@@ -57,7 +57,16 @@ def _write(cursor: CursorWrapper, commit: Commit) -> bool:
     at = connection.ops.adapt_datetimefield_value(commit.at)
     for append in commit.appends:
         stream = UUID(append.stream).hex
-        identity: list[Any] = [stream, tenant, append.kind, UUID(append.conversation).hex, append.user, at]
+        project = append.project and UUID(append.project).hex
+        identity: list[Any] = [
+            stream,
+            tenant,
+            append.kind,
+            UUID(append.conversation).hex,
+            project,
+            append.user,
+            at,
+        ]
         derived = [_json(append.view), _json(append.state), append.holder, at if append.due else None]
         cursor.execute(PUT_STREAM, [*identity, append.version, *derived])
         cursor.executemany(

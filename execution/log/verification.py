@@ -6,7 +6,7 @@ import orjson
 from django.db.models import F
 
 from execution.core.machine import Head
-from execution.kinds import MACHINES, conversation_of, user_of
+from execution.kinds import MACHINES, conversation_of, project_of, user_of
 from execution.log import snapshots
 from execution.log.reading import read
 from execution.models import StoredEvent, Stream
@@ -42,6 +42,7 @@ def differences(stream: Stream) -> list[str]:
         "version": (stream.version, head.version),
         "view": (stream.view, view),
         "conversation": (str(stream.conversation), conversation_of(head)),
+        "project": (stream.project and str(stream.project), project_of(head)),
         "user": (stream.user, user_of(head)),
         "holder": (stream.holder, head.lease.holder or ""),
         "due time": (stream.due_at is not None, head.due),

@@ -37,8 +37,9 @@ class Migration(migrations.Migration):
                 ("kind", models.CharField(max_length=16)),
                 (
                     "conversation",
-                    models.UUIDField(db_index=True, help_text="Its own id, for a conversation."),
+                    models.UUIDField(db_index=True, help_text="A plan's conversation, or else its own id."),
                 ),
+                ("project", models.UUIDField(help_text="The project that it is part of, or is.", null=True)),
                 (
                     "user",
                     models.CharField(blank=True, help_text="Whose conversation this is.", max_length=200),
@@ -134,6 +135,74 @@ class Migration(migrations.Migration):
                 "base_manager_name": "objects",
             },
         ),
+        migrations.CreateModel(
+            name="CellRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("project", models.UUIDField()),
+                ("run", models.CharField(max_length=32)),
+                ("cell", models.CharField(max_length=64)),
+                ("outputs", models.JSONField()),
+                (
+                    "extras",
+                    models.JSONField(
+                        help_text="An imported cell's metadata and attachments, kept for export."
+                    ),
+                ),
+                ("final", models.BooleanField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [models.UniqueConstraint(fields=("project", "run"), name="one_row_per_run")],
+            },
+        ),
+        migrations.CreateModel(
+            name="ProjectFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("project", models.UUIDField()),
+                ("path", models.CharField(max_length=200)),
+                ("content", models.BinaryField()),
+                ("size", models.PositiveIntegerField()),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "profile",
+                    models.TextField(
+                        blank=True, help_text="What a planner is told of it, once one has asked."
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path")
+                ],
+            },
+        ),
         migrations.AddIndex(
             model_name="stream",
             index=models.Index(
@@ -144,6 +213,18 @@ class Migration(migrations.Migration):
             model_name="stream",
             index=models.Index(
                 condition=models.Q(("holder__gt", "")), fields=["holder"], name="streams_held"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="stream",
+            index=models.Index(
+                condition=models.Q(("project__isnull", False)), fields=["project"], name="streams_of_project"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="stream",
+            index=models.Index(
+                condition=models.Q(("kind", "project")), fields=["tenant", "created_at"], name="projects"
             ),
         ),
         migrations.AddIndex(
@@ -160,6 +241,12 @@ class Migration(migrations.Migration):
                 condition=models.Q(("keyed", True)), fields=["stream", "commit"], name="events_keyed"
             ),
         ),
-        protect("execution_stream", "execution_event", "execution_upload"),
+        protect(
+            "execution_stream",
+            "execution_event",
+            "execution_upload",
+            "execution_projectfile",
+            "execution_cellrun",
+        ),
         migrations.RunPython(add_sql),
     ]

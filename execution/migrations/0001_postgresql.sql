@@ -44,14 +44,15 @@ BEGIN
         CONTINUE WHEN NOT ok;
 
         FOR a IN SELECT * FROM jsonb_to_recordset(c.appends) AS x(
-            stream uuid, kind text, conversation uuid, "user" text, expected integer, version integer,
+            stream uuid, kind text, conversation uuid, project uuid, "user" text, expected integer, version integer,
             events jsonb, view jsonb, state jsonb, holder text, due boolean)
         LOOP
             IF a.expected = 0 THEN
                 INSERT INTO execution_stream
-                    (id, tenant_id, kind, conversation, "user", created_at, version, view, state, holder, due_at)
-                VALUES (a.stream, c.tenant, a.kind, a.conversation, a."user", c.at, a.version, a.view, a.state,
-                    a.holder, CASE WHEN a.due THEN now() END);
+                    (id, tenant_id, kind, conversation, project, "user", created_at, version, view, state,
+                    holder, due_at)
+                VALUES (a.stream, c.tenant, a.kind, a.conversation, a.project, a."user", c.at, a.version, a.view,
+                    a.state, a.holder, CASE WHEN a.due THEN now() END);
             ELSE
                 UPDATE execution_stream
                 SET version = a.version, view = a.view, state = a.state, holder = a.holder,

@@ -11,13 +11,22 @@ from planning.agents.spec import AgentSpec
 from planning.graph.steps import Graph
 from tenants.problems import Fault
 
-#: All but `plan` and `guided` are a direct answer: by the quick model, by one member, or by a guide.
-Route = Literal["small_talk", "single", "answer", "plan", "guided"]
+#: The first four answer directly, and `cells` is a notebook agent's direct work. The rest are shown as plans.
+Route = Literal["small_talk", "single", "answer", "discuss", "cells", "plan", "guided", "notebook"]
+Kind = Literal["team", "guided", "notebook"]
 Planner = Literal["planning", "planning_fallback"]
-FailureCause = Literal["error", "model_down", "too_long", "outcome_unknown"]
+FailureCause = Literal["error", "model_down", "too_long", "no_sandbox", "outcome_unknown"]
 SkipCause = Literal["needs", "condition", "budget", "stopped"]
 Ending = Literal[
-    "cancelled", "gave_up", "oversize", "too_deep", "no_draft", "model_down", "too_long", "budget"
+    "cancelled",
+    "gave_up",
+    "interrupted",
+    "oversize",
+    "too_deep",
+    "no_draft",
+    "model_down",
+    "too_long",
+    "budget",
 ]
 
 
@@ -37,6 +46,18 @@ class Brief(BaseModel, frozen=True):
     parent: str | None = None
     #: As `slug@version`.
     storyline: str | None = None
+    project: str | None = None
+    user: str = ""
+
+    @property
+    def kind(self) -> Kind:
+        return (
+            "guided"
+            if self.route == "guided"
+            else "notebook"
+            if self.route in ("cells", "notebook")
+            else "team"
+        )
 
 
 class PlanOpened(Event, Brief, frozen=True):

@@ -1,10 +1,14 @@
-"""The one state machine of plans. A guided plan adds the rules of its walk to those of every plan."""
+"""The one state machine of plans. Guided and notebook plans add their rules to those of every plan."""
 
-from typing import Any
+from collections.abc import Mapping
+from types import ModuleType
 
 from execution.core.machine import Machine
+from execution.notebooks import evolve as notebook_evolve
+from execution.notebooks import rules as notebook_rules
+from execution.notebooks import schedule as notebook_schedule
+from execution.notebooks.events import AnyNotebookEvent
 from execution.plans import rules, schedule, state, view
-from execution.plans.commands import OpenPlan
 from execution.plans.events import PlanEvent
 from execution.plans.state import Plan
 from execution.walks import evolve as walk_evolve
@@ -12,20 +16,23 @@ from execution.walks import rules as walk_rules
 from execution.walks import schedule as walk_schedule
 from execution.walks.events import AnyWalkEvent
 
-
-def _open(command: OpenPlan) -> Any:
-    return (walk_rules if command.brief.route == "guided" else rules).open_plan(command)
-
+RULES: Mapping[str, ModuleType] = {"team": rules, "guided": walk_rules, "notebook": notebook_rules}
+EVOLVE: Mapping[str, ModuleType] = {"team": state, "guided": walk_evolve, "notebook": notebook_evolve}
+SCHEDULE: Mapping[str, ModuleType] = {
+    "team": schedule,
+    "guided": walk_schedule,
+    "notebook": notebook_schedule,
+}
 
 PLAN: Machine[Plan] = Machine(
     kind="plan",
-    events=PlanEvent | AnyWalkEvent,
-    open=_open,
+    events=PlanEvent | AnyWalkEvent | AnyNotebookEvent,
+    open=lambda command: RULES[command.brief.kind].open_plan(command),
     create=state.create,
-    evolve=lambda plan, event: (walk_evolve if plan.guided else state).evolve(plan, event),
-    decide=lambda plan, command: (walk_rules if plan.guided else rules).decide(plan, command),
-    settle=lambda plan: (walk_schedule if plan.guided else schedule).settle(plan),
-    begin=lambda plan: (walk_schedule if plan.guided else schedule).begin(plan),
-    outstanding=lambda plan: (walk_schedule if plan.guided else schedule).outstanding(plan),
+    evolve=lambda plan, event: EVOLVE[plan.kind].evolve(plan, event),
+    decide=lambda plan, command: RULES[plan.kind].decide(plan, command),
+    settle=lambda plan: SCHEDULE[plan.kind].settle(plan),
+    begin=lambda plan: SCHEDULE[plan.kind].begin(plan),
+    outstanding=lambda plan: SCHEDULE[plan.kind].outstanding(plan),
     view=view.view,
 )

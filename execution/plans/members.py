@@ -12,6 +12,7 @@ from execution.walks.grounded import answer_grounded
 from planning.graph.steps import AgentStep
 from planning.knowledge.shelf import passages_for
 from planning.prompts.answers import member_prompt, small_talk_prompt
+from planning.prompts.coding import discussion_prompt
 from planning.prompts.guiding import answer_prompt
 from tenants.gateway.calls import Completion, ModelError
 from tenants.threads import in_thread
@@ -20,7 +21,9 @@ from tenants.threads import in_thread
 async def run_step(work: RunStep, plan: Plan, bench: Workbench) -> FinishStep | FailStep:
     step = plan.runs[work.step].step
     assert isinstance(step, AgentStep)
-    actor = {"small_talk": "model:quick", "answer": "model:chat"}.get(plan.brief.route)
+    actor = {"small_talk": "model:quick", "answer": "model:chat", "discuss": "model:chat"}.get(
+        plan.brief.route
+    )
     if actor is None and (url := plan.brief.agent.member(step.member).url):
         return await call_service(url, step, plan, bench)
     fail = partial(FailStep, step.id, actor=(actor := actor or f"member:{step.member}"))
@@ -62,5 +65,8 @@ async def _ask(step: AgentStep, plan: Plan, bench: Workbench) -> Completion:
     on_text = bench.start_reply(brief.turn) if plan.direct else None
     if brief.route == "small_talk":
         return await bench.ask("quick", small_talk_prompt(situation), agent=brief.agent.slug, on_text=on_text)
-    prompt = member_prompt(situation, step, plan.inputs(step), alone=plan.direct)
+    if brief.route == "discuss":
+        prompt = discussion_prompt(situation, step.instructions)
+    else:
+        prompt = member_prompt(situation, step, plan.inputs(step), alone=plan.direct)
     return await bench.ask("chat", prompt, agent=brief.agent.slug, on_text=on_text)

@@ -3,11 +3,14 @@
 from typing import Any
 from uuid import UUID
 
-from pydantic import RootModel
+from pydantic import Field, RootModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from execution.access import find_stream
 from execution.log.reading import load
+from execution.notebooks import actions as notebooks
+from execution.notebooks.commands import NotebookCommand, SetNote
 from execution.plans import actions
 from execution.plans.commands import Cancel
 from execution.plans.machine import PLAN
@@ -15,6 +18,8 @@ from execution.plans.shapes import PlanView
 from execution.plans.view import shown, staff_view, values
 from execution.rest import LogView
 from tenants.access.callers import BACKENDS, PARTICIPANTS, STAFF
+from tenants.fields import Closed, Name, Prose
+from tenants.problems import parse
 from tenants.rest.base import documented
 
 
@@ -22,10 +27,16 @@ class PlanAnswer(RootModel[PlanView]):
     pass
 
 
+class NewNote(Closed):
+    step: Name
+    text: Prose = Field(max_length=2000, description="Empty clears the note.")
+    revision: int
+
+
 class InPlan(LogView):
     def locate(self, **ids: Any) -> None:
         self.id = str(ids["id"])
-        self.row = actions.find_plan(self.caller, self.id)
+        self.row = find_stream(self.caller, "plan", self.id)
 
 
 class PlanDetail(InPlan):
@@ -51,19 +62,33 @@ class CancelPlan(InPlan):
         return Response(shown(head.state, head.id, head.version))
 
 
-class ResumePlan(InPlan):
+class Steering(InPlan):
+    def steer(self, command: NotebookCommand) -> Response:
+        head = self.runtime.wait_for(notebooks.steer(self.runtime.journal, self.row, command))
+        return Response(shown(head.state, head.id, head.version))
+
+
+class ResumePlan(Steering):
     roles = {"POST": PARTICIPANTS}
 
     @documented("resume_plan", PlanAnswer)
     def post(self, request: Request, id: UUID) -> Response:
-        """Answers 409 unless the plan is stalled, which no plan ever is."""
-        actions.refuse_resume()
+        """Answers 409 unless the plan is stalled."""
+        return self.steer(notebooks.resumption(self.caller))
 
 
-class PlanVerdict(InPlan):
+class PlanVerdict(Steering):
     roles = {"POST": PARTICIPANTS}
 
-    @documented("give_verdict", PlanAnswer)
+    @documented("give_verdict", PlanAnswer, request=notebooks.NewVerdict)
     def post(self, request: Request, id: UUID) -> Response:
-        """Answers 409 unless the plan is in review, which no plan ever is."""
-        actions.refuse_verdict()
+        return self.steer(notebooks.verdict_of(parse(notebooks.NewVerdict, self.body()), self.caller))
+
+
+class PlanNotes(Steering):
+    roles = {"PUT": PARTICIPANTS}
+
+    @documented("set_note", PlanAnswer, request=NewNote)
+    def put(self, request: Request, id: UUID) -> Response:
+        note = parse(NewNote, self.body())
+        return self.steer(SetNote(note.step, note.text, note.revision, actor=self.caller.actor))

@@ -17,7 +17,7 @@ def settle(plan: Plan) -> Sequence[e.PlanEvent]:
     if plan.calling:
         return []
     if plan.stage == "drafting":
-        return [] if plan.planner and plan.runs_left else stop(plan, "failed", _why_no_draft(plan))
+        return [] if plan.planner and plan.runs_left else stop(plan, "failed", why_no_draft(plan))
     if skipped := skips(plan) or (not plan.runs_left and _starved(plan)):
         return skipped
     if all(run.over for run in plan.runs.values()) and not (_wants_composing(plan) and plan.runs_left):
@@ -112,7 +112,7 @@ def _wants_composing(plan: Plan) -> bool:
     return bool(wanted and plan.outputs())
 
 
-def _why_no_draft(plan: Plan) -> e.Ending:
+def why_no_draft(plan: Plan) -> e.Ending:
     codes = {fault.code for rejection in plan.rejections for fault in rejection.faults}
     if "too_many_steps" in codes:
         return "oversize"

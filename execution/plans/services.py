@@ -1,5 +1,6 @@
 """Runs a step on a member that is an HTTP service."""
 
+import json
 from functools import partial
 from uuid import UUID, uuid5
 
@@ -24,14 +25,14 @@ async def call_service(url: str, step: AgentStep, plan: Plan, bench: Workbench) 
         "instructions": step.instructions,
         "inputs": {need.id: output for need, output in plan.inputs(step)},
     }
+    # The same call has the same key. Only a correction that changes the inputs makes it another call.
+    key = str(uuid5(UUID(bench.stream), json.dumps(body)))
     try:
         answer = await bench.tools.outbound.post_json(
             url,
             body,
             reach=await bench.reach(),
-            headers={
-                "Idempotency-Key": str(uuid5(UUID(bench.stream), f"{step.id}:{plan.runs[step.id].passes}"))
-            },
+            headers={"Idempotency-Key": key},
             seconds=plan.settings.step_timeout,
             max_bytes=MAX_ANSWER_BYTES,
         )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from execution.notebooks.review import Review
 from execution.plans import events as e
 from execution.plans.shapes import ENDED, Stage
 from execution.walks.walk import Walk
@@ -13,6 +14,7 @@ from planning.graph.steps import Step, ancestors
 OVER = frozenset({"done", "failed", "skipped"})
 UNDER_WAY = frozenset({"checking", "running", "resting"})
 NOT_WALKED = Walk()
+NOT_REVIEWED = Review()
 
 
 class Run(NamedTuple):
@@ -32,8 +34,6 @@ class Run(NamedTuple):
     error: str | None = None
     retry_in: float = 0
     cleared: bool = False
-    #: How often a correction has sent it back to the start. Each pass is a new call, with a new key.
-    passes: int = 0
 
     @property
     def over(self) -> bool:
@@ -57,8 +57,9 @@ class Run(NamedTuple):
 class Plan:
     brief: e.Brief
     runs_left: int
-    guided: bool
+    kind: e.Kind
     walk: Walk = NOT_WALKED
+    review: Review = NOT_REVIEWED
     stage: Stage = "drafting"
     reason: e.Ending | None = None
     title: str = ""
@@ -78,13 +79,17 @@ class Plan:
         return self.brief.agent.settings
 
     @property
+    def guided(self) -> bool:
+        return self.kind == "guided"
+
+    @property
     def ended(self) -> bool:
         return self.stage in ENDED
 
     @property
     def direct(self) -> bool:
-        """A direct answer runs as a plan of one step, which clients are not shown."""
-        return self.brief.route not in ("plan", "guided")
+        """A direct answer, or direct work in a notebook, runs as a plan that clients are not shown."""
+        return self.brief.route not in ("plan", "guided", "notebook")
 
     def outputs(self) -> list[tuple[Step, str]]:
         return [(run.step, run.output) for run in self.runs.values() if run.output is not None]
@@ -98,14 +103,16 @@ class Plan:
 
 
 def create(opened: e.PlanOpened) -> Plan:
-    return Plan(brief=opened, runs_left=opened.runs, guided=opened.route == "guided")
+    return Plan(brief=opened, runs_left=opened.runs, kind=opened.kind)
 
 
 def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
     match event:
         case e.StepStarted():
             run = plan.runs[event.step]
-            return with_run(plan, run._replace(status="running", attempts=run.attempts + 1), spent=1)
+            return with_run(
+                plan, run._replace(status="running", attempts=run.attempts + 1), spent=run.step.kind != "cell"
+            )
         case e.StepSucceeded(output=output, cut_off=cut_off):
             done = plan.runs[event.step]._replace(
                 status="done", output=output, cut_off=cut_off, cause=None, error=None
@@ -116,15 +123,18 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
             failed = run._replace(
                 status="failed" if event.retry_in is None else "resting",
                 failures=run.failures + 1,
+                output=None,
                 cause=event.cause,
                 error=event.error,
                 retry_in=event.retry_in or 0,
             )
             return with_run(plan, failed)
         case e.StepRequeued():
-            return with_run(plan, plan.runs[event.step]._replace(status="pending"))
+            return with_run(plan, plan.runs[event.step]._replace(status="pending", cause=None))
         case e.StepSkipped():
-            return with_run(plan, plan.runs[event.step]._replace(status="skipped", cause=event.cause))
+            return with_run(
+                plan, plan.runs[event.step]._replace(status="skipped", cause=event.cause, output=None)
+            )
         case e.ConditionAsked():
             return with_run(plan, plan.runs[event.step]._replace(status="checking"), spent=1)
         case e.ConditionAnswered():
@@ -140,7 +150,7 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
         case e.PlanValidated(graph=graph):
             unsafe = {member.name for member in plan.brief.agent.members if not member.repeatable}
             runs = {
-                step.id: Run(step, step.kind == "guided" or step.member not in unsafe) for step in graph.steps
+                step.id: Run(step, step.kind != "agent" or step.member not in unsafe) for step in graph.steps
             }
             return replace(plan, title=graph.title, runs=runs, drafted=plan.calling)
         case e.CompositionEnded():

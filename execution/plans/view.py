@@ -1,5 +1,6 @@
 """What users see of a plan. It holds no prompt, URL or internal error."""
 
+from execution.notebooks.document import actions, document
 from execution.plans.reply import ending, note
 from execution.plans.shapes import ItemView, PlanView, Progress, Status, StepView
 from execution.plans.state import Plan, Run
@@ -39,7 +40,7 @@ def values(plan: Plan) -> dict[str, dict[str, Value]]:
 
 
 def shown(plan: Plan, id: str, version: int) -> PlanView:
-    words, ended, walk = words_of(plan.brief.locale), plan.ended, plan.walk
+    words, ended, walk, review = words_of(plan.brief.locale), plan.ended, plan.walk, plan.review
     steps = [_step(plan, run) for run in plan.runs.values()]
     statuses = [step["status"] for step in steps]
     progress: Progress = {
@@ -48,25 +49,34 @@ def shown(plan: Plan, id: str, version: int) -> PlanView:
         "skipped": statuses.count("skipped"),
         "total": len(steps),
     }
-    replying = (walk.turn.number if walk.turn else None) if plan.guided else plan.brief.turn
-    return {
+    replying = plan.brief.turn if not review.replied else None
+    if plan.guided:
+        replying = walk.turn.number if walk.turn else None
+    whole: PlanView = {
         "id": id,
         "version": version,
-        "kind": "guided" if plan.guided else "team",
+        "kind": plan.kind,
         "turn": plan.brief.turn,
         "replying": None if ended else replying,
         "title": plan.title,
         "parent": plan.brief.parent,
-        "revision": 1,
+        "revision": review.revision or 1,
         "stage": plan.stage,
         "badge": words[f"badge_{plan.stage}"],
-        "stalled": False,
-        "notice": _notice(plan, words) if ended else None,
+        "stalled": review.stalled and not ended,
+        "notice": _notice(plan, words)
+        if ended
+        else words["revision_failed"]
+        if review.revision_failed
+        else None,
         "banner": _banner(plan, steps, progress, words),
         "progress": progress,
         "steps": steps,
-        "actions": [] if ended or plan.stopping == "plan" else ["cancel"],
+        "actions": [] if ended or plan.stopping == "plan" else actions(plan),
     }
+    if plan.kind == "notebook":
+        whole["document"] = document(plan)
+    return whole
 
 
 def _step(plan: Plan, run: Run) -> StepView:
@@ -97,6 +107,8 @@ def _item(plan: Plan, step: str, item: Item) -> ItemView:
 
 
 def _notice(plan: Plan, words: dict[str, str]) -> str | None:
+    if plan.stage == "cancelled" and not plan.reason:
+        return None
     return ending(plan) or (words["incomplete"] if any(run.lost for run in plan.runs.values()) else None)
 
 
@@ -106,6 +118,10 @@ def _banner(plan: Plan, steps: list[StepView], progress: Progress, words: dict[s
         return words["banner_redrafting" if plan.rejections else "banner_drafting"]
     if not total:
         return words["banner_no_plan"]
+    if plan.review.stalled and not plan.ended:
+        return words["banner_stalled"]
+    if plan.stage in ("review", "building", "built"):
+        return words[f"banner_{plan.stage}"].format(revision=plan.review.revision, total=total)
     if plan.calling:
         return words["banner_composing"]
     active = [

@@ -10,12 +10,13 @@ from execution.plans.drafting import draft
 from execution.plans.members import run_step
 from execution.plans.situation import situation_of
 from execution.plans.state import Plan
-from execution.walks.commands import Consult, Postpone
+from execution.walks.commands import Consult
 from execution.walks.position import known
 from execution.walks.work import consult
 from planning.decisions.answers import read_yes_or_no
 from planning.decisions.condition import condition_prompt
 from planning.prompts.answers import composition_prompt
+from planning.prompts.coding import report_prompt
 from tenants.gateway.calls import ModelError
 
 
@@ -45,11 +46,7 @@ async def _ask_condition(id: str, plan: Plan, bench: Workbench) -> Command:
     try:
         yes = read_yes_or_no(await bench.ask("quick", prompt, agent=plan.brief.agent.slug))
     except ModelError as error:
-        return (
-            Postpone(id)
-            if plan.guided
-            else c.FailStep(id, "model_down", str(error), error.worth_retrying_now)
-        )
+        return c.FailStep(id, "model_down", str(error), error.worth_retrying_now)
     if yes is None:
         return c.FailStep(id, "error", "The answer to its condition was unreadable.", actor="model:quick")
     return c.AnswerCondition(id, yes, actor="model:quick")
@@ -57,11 +54,11 @@ async def _ask_condition(id: str, plan: Plan, bench: Workbench) -> Command:
 
 async def _compose(plan: Plan, bench: Workbench) -> c.EndComposition:
     missing = [run.step for run in plan.runs.values() if run.lost]
-    prompt = composition_prompt(await situation_of(plan), plan.outputs(), missing)
+    write = report_prompt if plan.kind == "notebook" else composition_prompt
+    prompt = write(await situation_of(plan), plan.outputs(), missing)
+    on_text = None if plan.review.replied else bench.start_reply(plan.brief.turn)
     try:
-        answer = await bench.ask(
-            "chat", prompt, agent=plan.brief.agent.slug, on_text=bench.start_reply(plan.brief.turn)
-        )
+        answer = await bench.ask("chat", prompt, agent=plan.brief.agent.slug, on_text=on_text)
     except ModelError as error:
         return c.EndComposition(None, str(error), actor="model:chat")
     if answer.finish != "stop" or not answer.text.strip():

@@ -28,6 +28,7 @@ class Hear(Command):
     doubts: tuple[str, ...] = ()
     asks: bool = False
     states: bool = False
+    assents: bool = False
     #: The key of a sentence to say, instead of the model's reply, if nothing else comes of the message.
     otherwise: Literal["outside_remit", "controls", "cannot_read"] | None = None
 
@@ -52,13 +53,6 @@ class Say(Command):
 
 
 @dataclass(frozen=True)
-class Postpone(Command):
-    """A step's condition cannot be asked now. A person is there, so the plan waits instead of failing."""
-
-    step: str
-
-
-@dataclass(frozen=True)
 class Pause(Command):
     subplan: str
 
@@ -71,7 +65,7 @@ class Resume(Command):
     collected: tuple[Collected, ...]
 
 
-WalkCommand = OpenTurn | Hear | FillForm | CheckCriterion | Say | Postpone | Pause | Resume
+WalkCommand = OpenTurn | Hear | FillForm | CheckCriterion | Say | Pause | Resume
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def evolve(plan: Plan, event: shared.PlanEvent | e.AnyWalkEvent) -> Plan:
     plan, walk = state.evolve(plan, event), plan.walk
     match event:
         case shared.StepSucceeded(step=id) if walk.visit and walk.visit.step == id:
-            return _walk(plan, visit=None, trail=(*walk.trail, id), passed=walk.passed | {id})
+            return _walk(plan, visit=None, trail=(*walk.trail, id))
         case shared.StepSucceeded(step=id):
             return _walk(plan, fresh=(*walk.fresh, id))
         case shared.CallInterrupted():
@@ -38,7 +38,7 @@ def _evolve_walk(plan: Plan, event: e.AnyWalkEvent) -> Plan:
         case e.MessageHeard():
             return _turn(_walk(plan, call=None), unheard=False, asks=event.asks)
         case e.StepEntered(step=id):
-            visit = Visit(id, event.held, criterion="met" if id in walk.passed else "open")
+            visit = Visit(id, event.held, revisit=event.held and bool(plan.runs[id].step.checklist))
             return _walk(state.with_run(plan, plan.runs[id]._replace(status="open")), visit=visit)
         case e.ItemTicked():
             key = (event.step, event.item)
@@ -76,15 +76,11 @@ def _evolve_walk(plan: Plan, event: e.AnyWalkEvent) -> Plan:
 
 def _reopened(plan: Plan, ids: tuple[str, ...]) -> Plan:
     walk = plan.walk
-    runs = {
-        id: Run(run.step, run.repeatable, passes=run.passes + 1) if id in ids else run
-        for id, run in plan.runs.items()
-    }
+    runs = {id: Run(run.step, run.repeatable) if id in ids else run for id, run in plan.runs.items()}
     return _walk(
         replace(plan, runs=runs),
         visit=None,
         trail=tuple(id for id in walk.trail if id not in ids),
-        passed=walk.passed - {ids[0]},
         # A member will be asked again, and its old answer must not stand in for a new one.
         ticks={key: tick for key, tick in walk.ticks.items() if key[0] not in ids or tick.source != "member"},
     )

@@ -1,5 +1,6 @@
 """Reads a user's message in a walk. Code settles all that it can, and the model only points at words."""
 
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -9,13 +10,14 @@ from execution.plans.situation import situation_of
 from execution.plans.state import Plan
 from execution.walks.commands import Hear
 from execution.walks.events import TickChallenged
-from execution.walks.position import current, lacking
+from execution.walks.position import current, item_of, lacking
 from execution.walks.ticks import explain, tick_from
 from execution.walks.walk import Key
 from execution.wording import say
 from planning.checklists import utterance
 from planning.checklists.items import Item
-from planning.checklists.values import Unclear, same
+from planning.checklists.spelling import words as words_in
+from planning.checklists.values import Unclear, read_value, same
 from planning.decisions.evidence import evidence_prompt, read_evidence
 from planning.decisions.triage import is_outside, remit_prompt
 from tenants.gateway.calls import ModelError
@@ -23,6 +25,12 @@ from tenants.gateway.calls import ModelError
 EARLIER_TICKS_WATCHED = 12
 # "ok" or "no idea" is a poor answer, but it is not a request for anything.
 SHORTEST_REQUEST = 3
+BARE_WORDS = 3
+RESTATING = re.compile(r"it'?s|it|is|the|my|i'?m|i|am|meant?|please|use|make|es|ist|der|die|das|meine?|bitte")
+GO_ON = re.compile(
+    r"(?:(?:all )?done|next|continue|go on|understood|got it|weiter|fertig|erledigt|verstanden)\W*",
+    re.IGNORECASE,
+)
 
 
 async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
@@ -33,10 +41,19 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
     if not opening and (control := utterance.control(text)):
         return Hear(control=control, actor="user")
 
-    heard = Hear(asks=utterance.asks(text), states=bool(utterance.statements(text)), actor="user")
-    situation, items, words = await situation_of(plan, request=text), _watched(plan), dict[str, str]()
+    heard = Hear(
+        asks=utterance.asks(text),
+        states=bool(utterance.statements(text)),
+        assents=bool(utterance.yes_or_no(text) or GO_ON.fullmatch(text.strip())),
+        actor="user",
+    )
+    situation, items, words = (
+        await situation_of(plan, request=text),
+        _watched(plan),
+        _bare_value(text, plan) if heard.states else {},
+    )
     try:
-        if heard.states and items:
+        if heard.states and items and not words:
             watched = [item for _, item in items.values()]
             answer = await bench.ask(
                 "quick", evidence_prompt(situation, watched, asked=recalled.last_reply), agent=slug
@@ -53,22 +70,35 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
             if is_outside(await bench.ask("quick", remit_prompt(situation, task=task), agent=slug)):
                 return replace(heard, otherwise="outside_remit")
     except ModelError:
-        return replace(heard, otherwise="cannot_read")
+        # With no form open there is none to point to, and a plain "ok" needs no model.
+        return replace(heard, otherwise="cannot_read" if current(plan) and not heard.assents else None)
     return heard
 
 
 def _agreement(text: str, plan: Plan, challenge: TickChallenged) -> bool | None:
-    """Yes, no, or one of the two values said again. Where a value is named, that counts."""
-    said = " ".join(utterance.statements(text)).casefold()
-    new, old = (
-        tick.evidence.casefold() in said
-        for tick in (challenge.tick, plan.walk.ticks[challenge.step, challenge.item])
-    )
-    return (
-        new
-        if new != old and len(said.split()) <= 12 and "not" not in said.split()
-        else utterance.yes_or_no(text)
-    )
+    """Yes, no, or one of the two values said again with nothing else."""
+    if (plain := utterance.yes_or_no(text)) is not None or utterance.asks(text):
+        return plain
+    said, label = set(words_in(text)), words_in(item_of(plan, challenge.step, challenge.item).label)
+    for agrees, tick in ((True, challenge.tick), (False, plan.walk.ticks[challenge.step, challenge.item])):
+        value = set(words_in(tick.evidence))
+        if value <= said and all(map(RESTATING.fullmatch, said - value - set(label))):
+            return agrees
+    return None
+
+
+def _bare_value(text: str, plan: Plan) -> dict[str, str]:
+    """A short message that is just the value of the one typed item still lacking needs no model."""
+    step = current(plan)
+    wanted = [item for item in lacking(plan, step) if not item.optional] if step else []
+    if len(wanted) != 1 or wanted[0].type in ("text", "file") or len(text.split()) > BARE_WORDS:
+        return {}
+    try:
+        read_value(wanted[0], text, locale=plan.brief.locale, today=datetime.now(UTC).date())
+    except Unclear:
+        return {}
+    # "Flat 12" holds a number, but is not one.
+    return {} if wanted[0].type == "number" and any(map(str.isalpha, text)) else {wanted[0].id: text.strip()}
 
 
 def _watched(plan: Plan) -> dict[str, tuple[Key, Item]]:

@@ -8,7 +8,7 @@ import orjson
 from execution.core.vocabulary import Event, GiveUp
 from execution.plans import commands as shared
 from execution.plans import rules
-from execution.plans.events import Brief, CallInterrupted, StepRequeued
+from execution.plans.events import Brief, CallInterrupted, StepFailed, StepRequeued
 from execution.plans.reply import ending_words
 from execution.plans.state import Plan
 from execution.walks import commands as c
@@ -20,6 +20,7 @@ from execution.walks.speech import paragraphs, remarks, request
 from execution.walks.ticks import tick_among
 from execution.wording import say
 from planning.graph.steps import Graph
+from tenants.problems import WrongStage
 
 
 def open_plan(command: shared.OpenPlan) -> Sequence[Event]:
@@ -46,12 +47,9 @@ def decide(plan: Plan, command: c.WalkCommand | shared.PlanCommand) -> Sequence[
             return _check(plan, command.met)
         case c.Say():
             return _say(plan, command.text)
-        case c.Postpone():
-            return [
-                StepRequeued(step=command.step),
-                e.Remarked(text=_words(plan, "postponed"), sequel="nothing"),
-            ]
         case c.Pause():
+            if plan.walk.turn and plan.walk.turn.unheard:
+                raise WrongStage("Your last message is still being read. Try again in a moment.")
             step = current(plan)
             started = [e.SubplanStarted(step=step.id, plan=command.subplan)] if step else []
             return [*(close_turn(plan, remarks(plan), request(plan)) or rules.interrupt(plan)), *started]
@@ -60,11 +58,13 @@ def decide(plan: Plan, command: c.WalkCommand | shared.PlanCommand) -> Sequence[
         case shared.AcceptDraft():
             return [*rules.decide(plan, command), *_known_already(command.graph, plan.brief)]
         case shared.FinishStep():
-            return [*_read_result(plan, command), *rules.decide(plan, command)]
+            return _finish(plan, command)
+        case shared.FailStep():
+            return _fail(plan, command)
         case GiveUp() if plan.stage == "running" and plan.walk.turn:
             # The turn is given up, but not all that the user has done so far.
             return close_turn(plan, ending_words(plan, "gave_up"))
-        case shared.StopTurn() if plan.stage == "running" and not plan.walk.turn:
+        case shared.StopTurn() if plan.stage == "running" and not _stoppable(plan):
             return []
         case _:
             return rules.decide(plan, command)
@@ -72,6 +72,37 @@ def decide(plan: Plan, command: c.WalkCommand | shared.PlanCommand) -> Sequence[
 
 def _words(plan: Plan, key: str, **values: object) -> str:
     return say(plan.brief.locale, key, **values)
+
+
+def _stoppable(plan: Plan) -> bool:
+    """Stopping a reply is not worth losing the outcome of a call that cannot be made again."""
+    return plan.walk.turn is not None and all(
+        run.repeatable or run.status != "running" for run in plan.runs.values()
+    )
+
+
+def _postponed(plan: Plan, step: str) -> list[Event]:
+    return [StepRequeued(step=step), e.Remarked(text=_words(plan, "postponed"), sequel="nothing")]
+
+
+def _finish(plan: Plan, result: shared.FinishStep) -> Sequence[Event]:
+    ticks = _read_result(plan, result)
+    unread = {item.id for item in plan.runs[result.step].step.checklist if not item.optional} - {
+        each.item for each in ticks
+    }
+    if unread:
+        # Going on without the value would take whichever branch tests for none.
+        error = f"Its answer gave no value for: {', '.join(sorted(unread))}."
+        return _fail(plan, shared.FailStep(result.step, "outcome_unknown", error))
+    return [*ticks, *rules.decide(plan, result)]
+
+
+def _fail(plan: Plan, failure: shared.FailStep) -> Sequence[Event]:
+    """A person is there, so what can safely be tried again waits for them instead of ending their plan."""
+    (failed,) = rules.decide(plan, failure)
+    if isinstance(failed, StepFailed) and failed.retry_in is None and failed.cause != "outcome_unknown":
+        return [failed, *_postponed(plan, failure.step)]
+    return [failed]
 
 
 def _known_already(graph: Graph, brief: Brief) -> list[Event]:
@@ -84,7 +115,7 @@ def _known_already(graph: Graph, brief: Brief) -> list[Event]:
     ]
 
 
-def _read_result(plan: Plan, result: shared.FinishStep) -> list[Event]:
+def _read_result(plan: Plan, result: shared.FinishStep) -> list[e.ItemTicked]:
     """A member answers with a JSON object keyed by item or, for a single item, with its value alone."""
     items = plan.runs[result.step].step.checklist
     known: dict[str, object] = {item.id: result.output for item in items if len(items) == 1}
@@ -112,8 +143,7 @@ def _hear(plan: Plan, heard: c.Hear) -> list[Event]:
     for (step, item), tick in heard.found.items():
         if (step, item) not in walk.ticks:
             events.append(e.ItemTicked(step=step, item=item, tick=tick))
-        elif visit and visit.held and visit.step == step:
-            # The user came back to this step in order to change it.
+        elif visit and visit.revisit and visit.step == step:
             events += corrections.correct(plan, step, item, tick)
         elif not contradicted:
             contradicted = True
@@ -121,7 +151,9 @@ def _hear(plan: Plan, heard: c.Hear) -> list[Event]:
     events += [e.Remarked(text=doubt, sequel="nothing") for doubt in heard.doubts]
     if heard.otherwise and not (heard.found or heard.doubts):
         return [*events, e.Remarked(text=_words(plan, heard.otherwise), sequel="ask")]
-    answers = heard.states and not heard.asks and not walk.challenge and visit and visit.voiced
+    # Without a criterion to weigh them, mere words would take "no, wait" for a go-ahead.
+    weighed = heard.states and (here := current(plan)) is not None and bool(here.done_when)
+    answers = (heard.assents or weighed) and not heard.asks and not walk.challenge and visit and visit.voiced
     if visit and (heard.found or answers) and not (contradicted or heard.doubts):
         events.append(e.StepConfirmed(means="message"))
     return events
@@ -163,7 +195,7 @@ def _fill(plan: Plan, form: c.FillForm) -> list[Event]:
     if all(item.optional for item in blank):
         changes += [e.ItemSkipped(step=step.id, item=item.id) for item in blank]
     events += [*changes, e.StepConfirmed(means="form")]
-    if walk.visit and walk.visit.criterion == "unmet" and not changes:
+    if walk.visit and walk.visit.criterion == "unmet" and not form.ticks:
         # A model's "no" must not trap anyone. The log shows that the user insisted.
         events.append(e.CriterionChecked(step=step.id, outcome="overridden"))
     return events

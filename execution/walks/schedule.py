@@ -1,6 +1,8 @@
 """What a guided plan does next by itself. The engine advances it, one step at a time, and no model does."""
 
 from collections.abc import Sequence
+from datetime import date
+from functools import partial
 
 import orjson
 
@@ -14,7 +16,8 @@ from execution.walks import events as e
 from execution.walks.commands import Consult
 from execution.walks.position import collected, current, lacking
 from execution.walks.speech import paragraphs, remarks, request
-from planning.graph.rules import Rule
+from planning.checklists.items import Value
+from planning.graph.rules import Group, Test
 from planning.graph.steps import GuidedStep, Step, ancestors
 
 
@@ -89,11 +92,7 @@ def _advance(plan: Plan) -> Sequence[Event]:
         return [completion(plan, step)] if met and _awaits_nothing(plan, step) else []
     for run in schedule.ready(plan)[:1]:
         if isinstance(run.step, GuidedStep) and not run.awaits_answer:
-            return [
-                e.StepEntered(
-                    step=run.step.id, held=not run.step.checklist and run.step.id not in walk.passed
-                )
-            ]
+            return [e.StepEntered(step=run.step.id, held=not run.step.checklist)]
         return []
     return schedule.stop(plan, "complete", None)
 
@@ -102,12 +101,13 @@ def _ruled_out(plan: Plan) -> list[Event]:
     return [
         shared.StepSkipped(step=run.step.id, cause="condition")
         for run in schedule.ready(plan)
-        if isinstance(rule := run.step.when, Rule) and not _holds(plan, rule, run.step)
+        if isinstance(rule := run.step.when, Test | Group)
+        and not rule.holds(partial(_value_before, plan, run.step))
     ]
 
 
-def _holds(plan: Plan, rule: Rule, step: Step) -> bool:
+def _value_before(plan: Plan, step: Step, item: str) -> tuple[Value, date] | None:
     earlier = ancestors(step, (run.step for run in plan.runs.values()))
-    keys = [(id, rule.item) for id, run in plan.runs.items() if id in earlier and run.status == "done"]
+    keys = [(id, item) for id, run in plan.runs.items() if id in earlier and run.status == "done"]
     ticks = [plan.walk.ticks[key] for key in keys if key in plan.walk.ticks]
-    return bool(ticks) and rule.holds(ticks[-1].value, on=ticks[-1].on)
+    return (ticks[-1].value, ticks[-1].on) if ticks else None

@@ -28,7 +28,13 @@ def request(plan: Plan) -> str:
 
 def farewell(plan: Plan) -> str:
     """The last reply of a guided plan."""
-    results = [plan.runs[id].output for id in plan.walk.fresh]
+    # What a member finds for the checklist or for a later step is working data, and not meant for the user.
+    needed = {need for run in plan.runs.values() for need in run.step.needs}
+    results = [
+        plan.runs[id].output
+        for id in plan.walk.fresh
+        if id not in needed and not plan.runs[id].step.checklist
+    ]
     if plan.reason == "cancelled" and plan.runs:
         closing = say(plan.brief.locale, "left", title=plan.title)
     elif plan.reason:

@@ -26,6 +26,8 @@ class Visit:
 
     step: str
     held: bool
+    #: The user came back to it in order to change something.
+    revisit: bool = False
     #: Whether a reply has addressed the step. Until then, no message can be an answer to it.
     voiced: bool = False
     confirmed: e.Means | None = None
@@ -45,8 +47,6 @@ class Walk:
     challenge: e.TickChallenged | None = None
     #: The guided steps that are done, in the order walked.
     trail: tuple[str, ...] = ()
-    #: Steps that were done once, and are passed at once if a correction leads through them again.
-    passed: frozenset[str] = frozenset()
     #: The members' steps that finished in this turn.
     fresh: tuple[str, ...] = ()
     subplan: str | None = None

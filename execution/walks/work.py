@@ -9,7 +9,7 @@ from execution.plans.state import Plan
 from execution.walks.commands import CheckCriterion, Consult, Hear, Say
 from execution.walks.grounded import answer_grounded
 from execution.walks.hearing import hear
-from execution.walks.position import current, known, lacking
+from execution.walks.position import collected, current, known, lacking
 from execution.walks.speech import paragraphs, remarks, request
 from execution.walks.walk import Turn
 from planning.decisions.answers import read_yes_or_no
@@ -51,8 +51,12 @@ async def _speak(step: GuidedStep, turn: Turn, situation: Situation, plan: Plan,
     prompt = step_prompt(
         situation, passages, step, lacking=lacking(plan, step), known=known(plan), asks=turn.asks
     )
-    # A generated step's instructions are a model's words, and cannot vouch for a price.
-    trusted = [value for _, value in known(plan)] + ([] if plan.drafted else [step.instructions])
+    # A model's instructions cannot vouch for a price, and nor can free text that the user gave.
+    trusted = [output for owner, output in plan.outputs() if owner.kind == "agent"]
+    trusted += [] if plan.drafted else [step.instructions]
+    trusted += [
+        f"{each.item.label}: {each.tick.shown}" for _, each in collected(plan) if each.item.type == "number"
+    ]
     try:
         answer = await answer_grounded(
             prompt, situation, passages, bench, turn=turn.number, lead=remarks(plan), trusted=trusted

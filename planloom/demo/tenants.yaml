@@ -74,6 +74,14 @@ tenants:
                   - {id: passport, label: Passport number}
                   - {id: proof, label: Proof of address, type: file, optional: true}
 
+      - slug: analyst
+        kind: notebook
+        title: Data analyst
+        description: Works in this project's notebook. Switch Plan on to review the steps before anything runs.
+        starters:
+          - What are the average rentals in each season? Show a chart.
+        settings: {max_tokens: 250, max_steps: 5}
+
   - slug: meadow
     tier: free
     models: {chat: demo, quick: demo, planning: demo}

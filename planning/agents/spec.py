@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from tenants.fields import Closed, Label, Name, Prose, Sentence, Slug, WebAddress, unique
 
+Source = Literal["arxiv", "huggingface"]
 Temperature = Annotated[float, Field(ge=0, le=2)]
 
 
@@ -16,6 +17,7 @@ class Settings(Closed):
     max_runs: int = Field(40, ge=1, le=10_000)
     retries: int = Field(1, ge=0, le=10)
     draft_retries: int = Field(1, ge=0, le=5)
+    repairs: int = Field(2, ge=0, le=5)
     replans: int = Field(0, ge=0, le=0)
     step_timeout: float = Field(300, gt=0, le=3600)
     max_tokens: int = Field(2048, ge=16, le=64_000)
@@ -49,12 +51,13 @@ class Member(Closed):
 
 class AgentSpec(Closed):
     slug: Slug
-    kind: Literal["team", "guide"]
+    kind: Literal["team", "guide", "notebook"]
     title: Label | None = None
     remit: Prose = ""
     instructions: Prose = ""
     description: Prose = ""
     starters: tuple[Sentence, ...] = Field((), max_length=6)
+    sources: tuple[Source, ...] = Field((), max_length=2)
     settings: Settings = Settings()
     members: Annotated[tuple[Member, ...], Field(max_length=200), AfterValidator(unique("name"))] = ()
 

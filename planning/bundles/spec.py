@@ -46,6 +46,8 @@ class AgentEntry(AgentSpec):
     def _suits_its_kind(self) -> Self:
         if self.kind != "guide" and (self.knowledge or self.storylines):
             raise ValueError("Only a guide has knowledge and storylines")
+        if self.kind != "notebook" and self.sources:
+            raise ValueError("Only a notebook agent has sources")
         if self.kind == "guide" and "planning" in self.models:
             raise ValueError("A guide plans only with the model that the operator assigned to its tenant")
         if sum(storyline.start == ALWAYS for storyline in self.storylines) > 1:

@@ -6,14 +6,17 @@ from pydantic import BaseModel
 
 from planning.agents.spec import AgentSpec
 from planning.decisions.answers import one_of, question, read_word
+from planning.decisions.verdict import Meaning
 from planning.prompts.rendering import Situation
 from tenants.gateway.calls import Completion, Prompt
 
+TeamRoute = Literal["small_talk", "single", "plan"]
+GuideRoute = Literal["answer", "storyline", "refuse"]
+NotebookRoute = Literal["plan", "cells", "answer"] | Meaning
+
 
 class Routing(BaseModel, frozen=True):
-    """The first three routes are a team's, and the others a guide's."""
-
-    route: Literal["small_talk", "single", "plan", "answer", "storyline", "refuse"]
+    route: TeamRoute | GuideRoute | NotebookRoute
     member: str | None = None
     storyline: str | None = None
     readable: bool = True

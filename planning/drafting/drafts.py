@@ -11,6 +11,8 @@ from tenants.problems import Fault, Invalid
 
 TOKENS_PER_STEP = 120
 FAULTS_NAMED = 12
+# A small model can hardly write an empty list, and invents a need instead. This gives it one to write.
+NO_NEEDS = "request"
 
 
 def room(agent: AgentSpec) -> int:
@@ -19,13 +21,19 @@ def room(agent: AgentSpec) -> int:
 
 
 def draft_prompt(
-    template: str, situation: Situation, step: dict[str, Any], faults: Sequence[Fault], **values: Any
+    template: str,
+    situation: Situation,
+    step: dict[str, Any],
+    faults: Sequence[Fault],
+    *,
+    more: dict[str, Any] | None = None,
+    **values: Any,
 ) -> Prompt:
     return render(
         template,
         situation,
         # No maxItems: a server that enforced it would cut an oversize plan down, unseen.
-        schema=closed_object(title=TEXT, steps={"type": "array", "items": step}),
+        schema=closed_object(title=TEXT, steps={"type": "array", "items": step}, **more or {}),
         max_tokens=TOKENS_PER_STEP * room(situation.agent),
         temperature=situation.agent.settings.planning_temperature,
         faults=faults[:FAULTS_NAMED],
@@ -46,3 +54,10 @@ def read_outline(answer: Completion, agent: AgentSpec) -> tuple[dict[str, Any], 
         raise Invalid([Fault("not_json", "", "The answer was not a JSON object.")])
     steps = plan.get("steps")
     return plan, [step for step in steps if isinstance(step, dict)] if isinstance(steps, list) else []
+
+
+def drop_placeholders(steps: list[dict[str, Any]]) -> None:
+    if all(step.get("id") != NO_NEEDS for step in steps):
+        for step in steps:
+            if isinstance(step.get("needs"), list):
+                step["needs"] = [need for need in step["needs"] if need != NO_NEEDS]

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 
 from planning.agents.spec import AgentSpec
 from planning.decisions.answers import TEXT, one_of
-from planning.drafting.drafts import draft_prompt, read_outline, room
+from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
 from planning.graph.steps import Graph
 from planning.graph.validator import validate
 from planning.prompts.rendering import Situation, closed_object
 from tenants.gateway.calls import Completion, Prompt
 from tenants.problems import Fault
-
-# A small model can hardly write an empty list, and invents a need instead. This gives it one to write.
-NO_NEEDS = "request"
 
 
 def team_draft_prompt(situation: Situation, faults: Sequence[Fault]) -> Prompt:
@@ -29,8 +26,5 @@ def team_draft_prompt(situation: Situation, faults: Sequence[Fault]) -> Prompt:
 
 def read_team_draft(answer: Completion, agent: AgentSpec) -> Graph:
     plan, steps = read_outline(answer, agent)
-    if all(step.get("id") != NO_NEEDS for step in steps):
-        for step in steps:
-            if isinstance(step.get("needs"), list):
-                step["needs"] = [need for need in step["needs"] if need != NO_NEEDS]
+    drop_placeholders(steps)
     return validate(plan, agent)

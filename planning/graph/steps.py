@@ -1,13 +1,13 @@
 """A plan as data: steps, what each needs, and when each applies."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, Tag
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from planning.checklists.items import Item
 from planning.graph.rules import Rule
-from tenants.fields import Closed, Label, Name, Prose, Sentence, unique
+from tenants.fields import Closed, Code, Label, Name, Prose, Sentence, unique
 
 #: A yes/no question for the quick model, or a rule on a collected value.
 Condition = Annotated[
@@ -40,7 +40,27 @@ class GuidedStep(BaseStep):
     expandable: bool = False
 
 
-Step = AgentStep | GuidedStep
+class CellStep(BaseStep):
+    """One cell of a notebook. Its `code` is used as given; without any, the agent writes from the sketch."""
+
+    kind: Literal["cell"] = "cell"
+    code: Code = ""
+    sketch: Code = ""
+
+    @model_validator(mode="after")
+    def _is_a_plain_cell(self) -> Self:
+        if not (self.code.strip() or self.sketch.strip()):
+            raise ValueError("A cell needs code or a sketch")
+        if self.when or self.checklist:
+            raise ValueError("A cell takes neither a condition nor a checklist")
+        return self
+
+    @property
+    def author(self) -> Literal["agent", "person"]:
+        return "person" if self.code else "agent"
+
+
+Step = AgentStep | GuidedStep | CellStep
 
 
 class Graph(Closed):

@@ -8,11 +8,11 @@ from pydantic import Field, ValidationError
 
 from planning.agents.spec import AgentSpec
 from planning.graph.branches import branch_faults
-from planning.graph.rules import Rule
-from planning.graph.steps import AgentStep, Graph, GuidedStep, Step
+from planning.graph.steps import AgentStep, CellStep, Graph, GuidedStep, Step
 from tenants.fields import Closed, Label
 from tenants.problems import Fault, Invalid, shape_faults
 
+KINDS = {"team": ("agent",), "guide": ("guided", "agent"), "notebook": ("cell",)}
 # Past the limit by this much, a plan is refused without its steps being read.
 WORTH_READING = 100
 
@@ -63,11 +63,10 @@ def validate(plan: object, agent: AgentSpec) -> Graph:
                 links[index] = Links(**kept)
 
     faults += _reference_faults(links, agent)
-    # A person walks one step at a time anyway, so a long chain costs a guide nothing.
+    # Other plans run one step at a time anyway, so a long chain costs them nothing.
     max_depth = agent.settings.max_depth if agent.kind == "team" else len(written)
     faults += _order_faults({each.id: each.needs for each in links.values()}, max_depth)
-    if agent.kind == "team":
-        faults += _kind_faults(steps)
+    faults += _kind_faults(steps, agent)
     if not faults and agent.kind == "guide":
         faults += branch_faults(steps)
     if faults:
@@ -76,18 +75,22 @@ def validate(plan: object, agent: AgentSpec) -> Graph:
 
 
 def _kind_of(step: object, agent: AgentSpec) -> type[Step]:
-    """Without a `kind`, a guide's step is guided unless it names a member."""
+    """Without a `kind`, a step that names no member is of the kind that its agent usually has."""
     if not isinstance(step, dict):
         return AgentStep
-    usual = "guided" if agent.kind == "guide" and "member" not in step else "agent"
-    return GuidedStep if step.get("kind", usual) == "guided" else AgentStep
+    kind = step.get("kind", "agent" if "member" in step else KINDS[agent.kind][0])
+    return GuidedStep if kind == "guided" else CellStep if kind == "cell" else AgentStep
 
 
-def _kind_faults(steps: Mapping[int, Step]) -> Iterator[Fault]:
+def _kind_faults(steps: Mapping[int, Step], agent: AgentSpec) -> Iterator[Fault]:
     for index, step in steps.items():
-        if step.kind == "guided" or step.checklist or isinstance(step.when, Rule):
-            detail = f'Step "{step.id}": only a guide has guided steps, checklists and rules.'
+        if step.kind not in KINDS[agent.kind]:
+            detail = f'Step "{step.id}": a {agent.kind} agent has no steps of kind "{step.kind}".'
             yield Fault("wrong_kind", f"steps[{index}]", detail)
+        elif agent.kind == "team" and (step.checklist or not isinstance(step.when, str | None)):
+            yield Fault(
+                "wrong_kind", f"steps[{index}]", f'Step "{step.id}": only a guide has checklists and rules.'
+            )
 
 
 def _reference_faults(links: Mapping[int, Links], agent: AgentSpec) -> Iterator[Fault]:

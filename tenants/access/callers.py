@@ -11,15 +11,17 @@ from tenants.problems import Unauthenticated
 from tenants.sealing import derived_key
 from tenants.vocabulary import KeyRole
 
-Role = KeyRole | Literal["user"]
+Role = KeyRole | Literal["user", "person"]
 
 STAFF: frozenset[Role] = frozenset({"admin", "developer"})
 BACKENDS: frozenset[Role] = STAFF | {"server"}
 KEYS: frozenset[Role] = BACKENDS | {"client"}
-PARTICIPANTS: frozenset[Role] = BACKENDS | {"user"}
-ANYONE: frozenset[Role] = KEYS | {"user"}
+WORKERS: frozenset[Role] = BACKENDS | {"person"}
+PARTICIPANTS: frozenset[Role] = WORKERS | {"user"}
+ANYONE: frozenset[Role] = KEYS | PARTICIPANTS
 
 TOKEN_LIFE = timedelta(hours=24)
+PERSON_TOKEN_LIFE = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,27 @@ class Caller:
     role: Role
     actor: str
     conversation: str | None = None
+    project: str | None = None
+    #: What others in a project are told of who is working.
+    name: str | None = None
 
-    def may_enter(self, conversation: str) -> bool:
-        return self.role in BACKENDS or self.conversation == conversation
+
+def issue_token(
+    *, tenant: int, conversation: str, project: str | None = None, name: str | None = None
+) -> str:
+    return _signed(TOKEN_LIFE, tenant=tenant, sub=conversation, project=project, name=name)
 
 
-def issue_token(*, tenant: int, conversation: str) -> str:
-    claims = {"tenant": tenant, "sub": conversation, "exp": datetime.now(UTC) + TOKEN_LIFE}
-    return jwt.encode(claims, derived_key("conversation tokens"), algorithm="HS256")
+def issue_person_token(*, tenant: int, name: str) -> str:
+    """For someone signed in to the workspace: good for all the tenant's projects and their chats."""
+    return _signed(PERSON_TOKEN_LIFE, tenant=tenant, name=name, person=True)
+
+
+def _signed(life: timedelta, **claims: object) -> str:
+    given = {name: value for name, value in claims.items() if value is not None}
+    return jwt.encode(
+        {**given, "exp": datetime.now(UTC) + life}, derived_key("conversation tokens"), algorithm="HS256"
+    )
 
 
 def identify(secret: str) -> Caller:
@@ -50,4 +65,9 @@ def identify(secret: str) -> Caller:
         claims = jwt.decode(secret, derived_key("conversation tokens"), algorithms=["HS256"])
     except jwt.InvalidTokenError:
         raise refusal from None
-    return Caller(claims["tenant"], "user", actor="user", conversation=claims["sub"])
+    tenant, name = claims["tenant"], claims.get("name")
+    if claims.get("person"):
+        return Caller(tenant, "person", actor=f"person:{name}"[:200], name=name)
+    return Caller(
+        tenant, "user", actor="user", conversation=claims["sub"], project=claims.get("project"), name=name
+    )

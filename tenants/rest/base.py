@@ -43,7 +43,8 @@ class TenantView(APIView):
         # The target comes first, so that a 403 never reveals that someone else's exists.
         self.locate(**kwargs)
         if self.caller.role not in self.roles[str(request.method)]:
-            holder = "conversation token" if self.caller.role == "user" else f"{self.caller.role} key"
+            holders = {"user": "conversation token", "person": "workspace token"}
+            holder = holders.get(self.caller.role, f"{self.caller.role} key")
             raise Forbidden(f"This call is not open to a {holder}.")
 
     def locate(self, **ids: Any) -> None:

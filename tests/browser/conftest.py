@@ -16,10 +16,10 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    page, errors = browser.new_page(), []
+    page, errors = browser.new_context().new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
     yield page
-    page.close()
+    page.context.close()
     assert errors == []
 
 

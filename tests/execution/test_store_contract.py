@@ -110,7 +110,9 @@ async def test_the_sweep_finds_due_work_and_lapsed_leases_but_not_live_ones(writ
         roster.beat(worker, seconds)
 
     def found(**options):
-        return {seen.stream for seen in roster.sweep("me", room=10_000, **options)} & rows.keys()
+        return {
+            seen.stream for seen in roster.sweep("me", kinds=["plan"], room=10_000, **options)
+        } & rows.keys()
 
     assert found(take_over=True) == {due, lapsed, mine}
     assert found(take_over=False) == {due, mine}

@@ -101,7 +101,7 @@ def test_losing_redis_fails_no_request_and_the_worker_hears_again_afterwards(dep
         # Only a worker that is listening again empties the queue.
         queue = RedisClient.from_url(deployment.env["REDIS_URL"])
         chat.ask("Once more")
-        until(lambda: not queue.llen("planloom"))
+        until(lambda: not queue.llen("planloom.chats"))
 
 
 @pytest.mark.production

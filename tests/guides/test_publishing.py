@@ -5,12 +5,18 @@ from datetime import date
 import pytest
 
 from planning.agents.spec import AgentSpec
-from planning.graph.rules import Rule
+from planning.graph.rules import Group
+from planning.graph.rules import Test as ItemTest
 from planning.storylines import StorylineDraft
 
 LEVEL = {"id": "level", "label": "Level", "type": "choice", "options": ["gold", "silver"]}
-ASK = {"id": "ask", "title": "Ask", "checklist": [LEVEL]}
-GOLD = {"id": "gold", "title": "Gold", "needs": ["ask"], "when": {"item": "level", "equals": "gold"}}
+ASK = {"id": "ask", "title": "Ask", "checklist": [LEVEL, {"id": "n", "label": "N", "type": "number"}]}
+GOLD = {
+    "id": "gold",
+    "title": "Gold",
+    "needs": ["ask"],
+    "when": {"all": [{"item": "level", "equals": "gold"}, {"item": "n", "above": 10}]},
+}
 SILVER = {"item": "level", "equals": "silver"}
 
 
@@ -32,6 +38,8 @@ def faults(**last):
         ({"needs": ["ask"], "when": {"item": "level", "above": 1}}, "wrong_type"),
         ({"needs": ["ask"], "when": {"item": "level", "equals": "bronze"}}, "unreachable"),
         ({"needs": ["ask"], "when": {"item": "level", "not_equals": ["gold", "silver"]}}, "unreachable"),
+        ({"needs": ["gold"], "when": {"item": "n", "at_most": 10}}, "unreachable"),
+        ({"needs": ["ask"], "when": {"any": [SILVER, {"item": "age", "above": 1}]}}, "uncollected_value"),
         ({"needs": ["gold"], "when": SILVER}, "unreachable"),
     ],
 )
@@ -53,10 +61,19 @@ def test_a_step_after_a_join_may_test_for_either_branch():
         ({"not_equals": "gold"}, "Gold", False),
         ({"above": 17, "below": 65}, 18, True),
         ({"above": 17}, 17, False),
+        ({"at_least": 7, "at_most": 7}, 7, True),
         ({"within_days": 14}, "2026-05-01", True),
         ({"older_than_days": 14}, "2026-05-01", False),
         ({"older_than_days": 14}, "2026-04-30", True),
     ],
 )
 def test_rules(tests, value, holds):
-    assert Rule(item="x", **tests).holds(value, on=date(2026, 5, 15)) == holds
+    assert ItemTest(item="x", **tests).holds(lambda item: (value, date(2026, 5, 15))) == holds
+
+
+@pytest.mark.parametrize(("a", "b", "holds"), [(1, 0, True), (0, 1, True), (0, 0, False), (1, 9, False)])
+def test_rules_combine(a, b, holds):
+    rule = Group(
+        any=[{"item": "a", "above": 0}, {"item": "b", "above": 0}], none=[{"item": "b", "equals": 9}]
+    )
+    assert rule.holds(lambda item: ({"a": a, "b": b}[item], date(2026, 5, 15))) == holds

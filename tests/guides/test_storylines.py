@@ -52,6 +52,7 @@ def test_a_storyline_is_walked_by_message_form_and_file(api, model, answers):
     [
         ("I'll send the passport tomorrow", "passport tomorrow"),
         ("Is X123 a valid passport number?", "X123"),
+        ("My passport is at home", "My passport is at home"),
         ("Here it is", "X123"),
         ("I have the passport number", "the passport number"),
     ],
@@ -74,7 +75,15 @@ def test_an_ambiguous_date_is_asked_about(api, answers):
 
 
 @pytest.mark.parametrize(
-    ("reply", "name"), [("yes", "Grace"), ("no", "Ada"), ("It's Grace", "Grace"), ("Hm", "Ada")]
+    ("reply", "name"),
+    [
+        ("yes", "Grace"),
+        ("no", "Ada"),
+        ("It's Grace", "Grace"),
+        ("Hm", "Ada"),
+        ("No, Grace is my sister", "Ada"),
+        ("Grace was a typo", "Ada"),
+    ],
 )
 def test_a_contradiction_is_challenged_and_can_be_corrected(api, answers, reply, name):
     chat = api.chat("intake", context={"name": "Ada"})
@@ -118,7 +127,7 @@ def test_the_whole_walk_works_with_the_model_down(api, model):
 def test_a_message_starts_a_storyline_that_branches_on_a_members_result(api, service, answers):
     answers(storyline={"storyline": "refund"}, evidence={"reason": "it leaks"})
     chat = api.chat("desk")
-    assert chat.ask("I want my money back, it leaks") == "Yes\n\npay done\n\nThat completes “Refund”."
+    assert chat.ask("I want my money back, it leaks") == "pay done\n\nThat completes “Refund”."
     plan = chat.plan()
     assert [step["status"] for step in plan["steps"]] == ["done", "done", "done", "skipped"]
     assert (plan["notice"], ticks(chat)["ours"]) == (None, ("yes", "Yes", "member"))
@@ -178,3 +187,34 @@ def test_a_teams_step_is_skipped_when_its_condition_is_answered_no(chat, service
         {**first, "id": "c", "needs": ["a", "b"]},
     )
     assert until(chat.replies) == ["a done\n\nc done"]
+
+
+NOTICE = {"id": "warn", "kind": "guided", "title": "Warning", "instructions": "Say that we will charge."}
+CHARGE = {"id": "charge", "title": "Charge", "member": "order", "needs": ["warn"]}
+
+
+def test_a_notice_is_passed_only_by_assent(api, service, answers):
+    chat = api.chat("desk")
+    chat.submit(NOTICE, CHARGE)
+    chat.settled()
+    for text in ("No, I do not agree", "I am lost"):
+        chat.ask(text)
+    assert service.visits == []
+    assert chat.ask("ok").startswith("charge done")
+
+
+def test_a_result_without_its_value_takes_no_branch_and_waits_for_another_try(api, service, answers):
+    blocked = {"id": "blocked", "label": "Blocked", "type": "choice", "options": ["yes", "no"]}
+    lookup = {"id": "warn", "title": "Check", "member": "service", "checklist": [blocked]}
+    chat = api.chat("desk")
+    chat.submit(lookup, CHARGE)
+    assert "nothing is lost" in chat.settled()
+    assert (chat.plan()["stage"], set(service.steps())) == ("running", {"warn"})
+    assert len({visit.key for visit in service.visits}) == 1
+
+
+def test_a_bare_typed_value_needs_no_model(api, answers):
+    answers(evidence=Reply(status=500))
+    chat = api.chat("intake", context={"name": "Ada", "passport": "X1"})
+    chat.ask("3 April 2021")
+    assert ticks(chat)["issued"] == ("2021-04-03", "3 April 2021", "message")

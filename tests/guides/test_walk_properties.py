@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -63,7 +64,7 @@ def hearings(plan):
     keys += [key for key in ticks if key[0] in plan.walk.trail]
     found = [{key: tick(value)} for key in keys for value in "ab" if ticks.get(key) != tick(value)]
     return [
-        walks.Hear(states=True),
+        walks.Hear(states=True, assents=True),
         *(walks.Hear(found=each, states=True) for each in found),
         *(walks.Hear(agrees=each) for each in (True, False) if plan.walk.challenge),
         *(walks.Hear(control=each) for each in ("skip", "back", "leave")),
@@ -96,7 +97,11 @@ def results(world, stream, work):
         case plans.BackOff(id):
             return [plans.RetryStep(id)]
         case plans.AskCondition(id):
-            return [plans.AnswerCondition(id, True), plans.AnswerCondition(id, False), walks.Postpone(id)]
+            return [
+                plans.AnswerCondition(id, True),
+                plans.AnswerCondition(id, False),
+                plans.FailStep(id, "model_down", "Down", False),
+            ]
         case plans.StopWriting():
             return [plans.KeepText("")]
         case walks.Consult("hear"):
@@ -149,7 +154,12 @@ def finish(world):
             world.report(*work[0], results(world, *work[0])[0])
         elif world.chat.guides:
             assert not world.chat.plans, "A turn is open, and nothing is working on it."
-            world.tell(CHAT, form_of(world) if "form" in world.chat.cards else talk.PostMessage("Again"))
+            if "form" not in world.chat.cards:
+                world.tell(CHAT, talk.PostMessage("Again"))
+            elif world.heads[world.chat.guides[-1]].state.walk.visit.criterion == "unmet":
+                world.tell(CHAT, replace(form_of(world), ticks={}))
+            else:
+                world.tell(CHAT, form_of(world))
         else:
             return
         check(world)

@@ -43,7 +43,9 @@ class Api:
         except urllib.error.HTTPError as error:
             response = error
         with response:
-            return Answer(response.status, json.load(response), response.headers)
+            content = response.read()
+            parsed = json.loads(content) if "json" in response.headers["Content-Type"] else content
+            return Answer(response.status, parsed, response.headers)
 
     def expect(self, status, method, path, body=None):
         answer = self.call(method, path, body)

@@ -7,6 +7,7 @@ import pytest
 from tests.support.deployment import Deployment
 from tests.support.model_server import ModelServer
 from tests.support.services import free_port
+from tests.support.sources import MockSources
 from tests.support.team import MemberService, bundle, script
 
 
@@ -20,6 +21,12 @@ def _model():
 def _service():
     with MemberService() as service:
         yield service
+
+
+@pytest.fixture(scope="session")
+def sources():
+    with MockSources() as mock:
+        yield mock
 
 
 @pytest.fixture
@@ -37,12 +44,13 @@ def service(_service):
 
 
 @pytest.fixture(scope="session")
-def deploy(pytestconfig, tmp_path_factory, _model, _service):
+def deploy(pytestconfig, tmp_path_factory, _model, _service, sources):
     """Whatever a test did to a deployment, its log must verify afterwards and hold no traceback."""
 
     @contextmanager
     def deployed(postgres=pytestconfig.postgres, redis=pytestconfig.redis, *, quiet=True):
         with Deployment(tmp_path_factory.mktemp("home"), postgres, redis) as deployment:
+            deployment.env.update(PLANLOOM_ARXIV_URL=sources.url, PLANLOOM_HUGGINGFACE_URL=sources.url)
             deployment.apply(bundle(_model.url, _service.url, f"http://127.0.0.1:{free_port()}/v1"))
             yield deployment.start()
             deployment.run("verify")

@@ -24,6 +24,8 @@ DECISIONS = {
     "storyline": "storyline",
     "in_remit": "judge",
     "answer": "condition",
+    "reply": "verdict",
+    "wants": "work",
 }
 
 
@@ -32,6 +34,8 @@ def purpose(call):
         return next(
             (name for field, name in DECISIONS.items() if field in call.schema["properties"]), "evidence"
         )
+    if call.system.startswith(("You write one cell", "You report on")):
+        return "code" if "one cell" in call.system[:20] else "report"
     return "compose" if call.system.startswith("Sum up.") else call.body["model"]
 
 
@@ -129,6 +133,7 @@ def bundle(model_url, service_url, closed_url):
         for slug, each in variants.items()
     ]
     agents += [{"slug": "empty", "kind": "team"}, *guides(members)]
+    agents.append({"slug": "analyst", "kind": "notebook", "sources": ["arxiv", "huggingface"]})
     roles = {role: role for role in ("chat", "quick", "planning")}
     common = {"agents": agents, "private_hosts": ["127.0.0.1"], "models": roles}
     return {

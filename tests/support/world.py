@@ -14,9 +14,11 @@ CHAT = "chat"
 
 
 class World:
-    def __init__(self, agent):
+    def __init__(self, agent, project=None):
         self.agent, self.heads, self.log, self._ids = agent, {}, [], count()
-        self.submit(Order(CONVERSATION, CHAT, [StartConversation(agent.slug, None, None, {})], opens=True))
+        self.submit(
+            Order(CONVERSATION, CHAT, [StartConversation(agent.slug, None, None, {}, project)], opens=True)
+        )
 
     @property
     def chat(self):

@@ -30,12 +30,41 @@ ROUTES = {
     "POST /plans/{id}/cancel": (409, 409, 409, 404, 409, 404, 404),
     "POST /plans/{id}/resume": (409, 409, 409, 404, 409, 404, 404),
     "POST /plans/{id}/verdict": (409, 409, 409, 404, 409, 404, 404),
+    "PUT /plans/{id}/notes": (409, 409, 409, 404, 409, 404, 404),
+    "GET /projects": (200, 200, 200, 403, 403, 403, 200),
+    "POST /projects": (201, 201, 201, 403, 403, 403, 201),
+    "GET /projects/{id}/conversations": (200, 200, 200, 404, 403, 404, 404),
+    "POST /projects/{id}/cells": (201, 201, 201, 404, 201, 404, 404),
+    **dict.fromkeys(
+        (
+            "GET /projects/{id}",
+            "GET /projects/{id}/files",
+            "GET /projects/{id}/files/{path}",
+            "PUT /projects/{id}/files/{path}",
+            "DELETE /projects/{id}/files/{path}",
+            "GET /projects/{id}/notebook",
+            "PUT /projects/{id}/notebook",
+            "PATCH /projects/{id}/cells/{cell}",
+            "DELETE /projects/{id}/cells/{cell}",
+            "POST /projects/{id}/run",
+            "POST /projects/{id}/interrupt",
+            "POST /projects/{id}/restart",
+            "GET /projects/{id}/outputs/{run}",
+        ),
+        (200, 200, 200, 404, 200, 404, 404),
+    ),
 }
 BODIES = {
-    "files": b"{}",
     "conversations": {"agent": "team"},
     "messages": {"text": "Hi"},
     "plans": draft(step("a")),
+    "files": b"{}",
+    "verdict": {"verdict": "execute", "revision": 1},
+    "notes": {"step": "a", "text": "", "revision": 1},
+    "projects": {"name": "A project"},
+    "notebook": {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": []},
+    "{cell}": {"source": "New"},
+    "run": {"scope": "all"},
 }
 
 
@@ -46,27 +75,31 @@ def keys(deployment):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_each_role_gets_its_status(keys, chat, model, service, route):
+def test_each_role_gets_its_status(keys, api, model, service, route):
     model.script = script("small_talk", quick="Hello")
-    plan = chat.submit(step("a"))
+    project = api.expect(201, "POST", "/projects", BODIES["projects"])["id"]
+    chat = api.chat(project=project)
+    ids = {"plans": chat.submit(step("a"))["id"], "projects": project}
     chat.replies()
-    callers = {**keys, "token": chat.user, "other token": chat.staff.chat().user}
-    method, path = route.split()
-    body = BODIES.get(path.rpartition("/")[2]) if method == "POST" else None
-    path = (
-        path.format(
-            slug="team",
-            card="card-1",
-            file=chat.upload("a.json", b"{}"),
-            id=plan["id"] if path.startswith("/plans") else chat.id,
-        )
-        + "?user=u&name=n"
-    )
-    statuses = tuple(callers[role].call(method, path, body).status for role in ROLES)
+    method, template = route.split()
+    body = None if method == "GET" else BODIES.get(template.rpartition("/")[2], {})
+
+    def status_for(caller):
+        names = {"id": ids.get(template.split("/")[1], chat.id), "slug": "team", "card": "card-1", "run": "1"}
+        if "{file}" in template:
+            names["file"] = chat.upload("a.txt", b"Text")
+        if "{path}" in template:
+            names["path"] = api.expect(200, "PUT", f"/projects/{project}/files/a.txt", b"Text")["path"]
+        if "{cell}" in template:
+            names["cell"] = api.expect(201, "POST", f"/projects/{project}/cells", {})["id"]
+        return caller.call(method, f"{template.format(**names)}?user=u&name=n", body).status
+
+    callers = {**keys, "token": chat.user, "other token": api.chat().user}
+    statuses = tuple(status_for(callers[role]) for role in ROLES)
     assert statuses == ROUTES[route]
     for secret in ("", "pl_admin_wrong", chat.user.secret[:-3]):
-        assert replace(chat.user, secret=secret).call(method, path, body).status == 401
-    chat.replies(1 + statuses.count(202) + statuses.count(201) * path.count("/plans"))
+        assert status_for(replace(chat.user, secret=secret)) == 401
+    chat.replies(1 + statuses.count(202) + statuses.count(201) * template.count("/plans"))
 
 
 def test_the_table_covers_every_call_in_the_schema(api):

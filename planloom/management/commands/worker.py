@@ -1,10 +1,12 @@
 """`planloom worker`."""
 
+from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 
+from planloom.celery import QUEUES
 from planloom.migrating import require_database
 from planloom.worker import work
 
@@ -13,7 +15,12 @@ class Command(BaseCommand):
     help = "Run a worker that drives turns and plans, in production mode."
     requires_system_checks = []
 
-    def handle(self, *args: Any, **options: Any) -> None:
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--queues", nargs="+", choices=QUEUES, default=list(QUEUES), help="Default: both."
+        )
+
+    def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
         if not settings.PRODUCTION:
             raise CommandError(
                 "A worker needs DATABASE_URL and REDIS_URL. In embedded mode, `planloom serve` does its job."
@@ -21,4 +28,4 @@ class Command(BaseCommand):
         require_database()
         self.stdout.write("Planloom's worker is starting")
         self.stdout.flush()
-        work()
+        work(queues)

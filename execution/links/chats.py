@@ -1,8 +1,4 @@
-"""What one stream's change asks of other streams, in the same commit.
-
-So a plan is announced as it is created, its end and its reply are never seen apart, and a card is open
-exactly while its step is.
-"""
+"""The links between a conversation and the plans that answer it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -10,7 +6,6 @@ from typing import Any
 from execution.conversations import commands as talk
 from execution.conversations.cards import find_card
 from execution.conversations.events import PlanAnnounced, TurnHandedOver
-from execution.conversations.machine import CONVERSATION
 from execution.conversations.shapes import Card
 from execution.conversations.state import Conversation
 from execution.core.orders import Change, Order
@@ -24,18 +19,10 @@ from execution.walks.commands import FillForm, OpenTurn, Pause, Resume
 from execution.walks.events import TurnClosed
 from execution.walks.position import collected, current
 from execution.walks.speech import farewell
+from execution.wording import say
 
 
-def follow_ups(order: Order[Any], change: Change[Any]) -> list[Order[Any]]:
-    if not change.events:
-        return []
-    if isinstance(plan := change.head.state, Plan):
-        commands = list(_from_plan(change))
-        return [Order(CONVERSATION, plan.brief.conversation, commands)] if commands else []
-    return list(_from_conversation(order, change))
-
-
-def _from_plan(change: Change[Plan]) -> Iterator[Command]:
+def from_plan(change: Change[Plan]) -> Iterator[Command]:
     id, plan = change.head.id, change.head.state
     before = change.before.state if change.before.version else None
     ends = plan.ended and not (before and before.ended)
@@ -89,7 +76,7 @@ def _form(id: str, plan: Plan) -> talk.ShowForm:
     )
 
 
-def _from_conversation(order: Order[Any], change: Change[Conversation]) -> Iterator[Order[Plan]]:
+def from_conversation(order: Order[Any], change: Change[Conversation]) -> Iterator[Order[Plan]]:
     announced = {event.plan: event.turn for event in change.events if isinstance(event, PlanAnnounced)}
     handed = [event for event in change.events if isinstance(event, TurnHandedOver)]
     unprompted = next((event for event in handed if not event.has_message), None)
@@ -134,5 +121,7 @@ def _opening(command: talk.StartPlan, change: Change[Conversation], turn: int) -
         opened_on=command.at.date(),
         parent=chat.guides[0] if command.accepts and len(chat.guides) > 1 else None,
         storyline=command.storyline,
+        project=chat.project if command.route in ("cells", "notebook") else None,
+        user=chat.user or say(chat.locale, "someone"),
     )
     return OpenPlan(brief, command.graph, has_message=command.answers is not None, actor=command.actor)

@@ -1,0 +1,57 @@
+"""What callers can do with a notebook plan, over REST and the socket alike."""
+
+from pydantic import Field
+
+from execution.core.machine import Head
+from execution.core.orders import Order
+from execution.log.journal import Journal
+from execution.models import Stream
+from execution.notebooks.commands import GiveVerdict, NotebookCommand, ResumeBuild
+from execution.plans.machine import PLAN
+from execution.plans.shapes import Stage, Verdict
+from execution.plans.state import Plan
+from execution.wording import say
+from tenants.access.callers import Caller
+from tenants.fields import Closed, Prose
+from tenants.problems import WrongStage
+
+
+class NewVerdict(Closed):
+    verdict: Verdict
+    revision: int = Field(description="The revision that the reviewer saw.")
+    text: Prose | None = Field(None, description="For `revise`: what should change.")
+
+
+def open_plan_of(conversation: str, *stages: Stage) -> Stream | None:
+    """The newest of a conversation's own notebook plans that is in one of these stages."""
+    rows = Stream.objects.filter(
+        conversation=conversation, kind="plan", project__isnull=False, view__stage__in=stages
+    )
+    return rows.order_by("created_at").last()
+
+
+def name_of(caller: Caller) -> str:
+    return caller.name or say(None, "someone")
+
+
+def verdict_of(new: NewVerdict, caller: Caller) -> GiveVerdict:
+    return GiveVerdict(
+        verdict=new.verdict,
+        revision=new.revision,
+        text=new.text or "",
+        by=name_of(caller),
+        conversation=caller.conversation,
+        actor=caller.actor,
+    )
+
+
+def resumption(caller: Caller) -> ResumeBuild:
+    return ResumeBuild(by=name_of(caller), conversation=caller.conversation, actor=caller.actor)
+
+
+async def steer(journal: Journal, row: Stream, command: NotebookCommand) -> Head[Plan]:
+    if row.project is None:
+        raise WrongStage(
+            "Only a notebook plan waits in review, or stalls. Any other runs and resumes by itself."
+        )
+    return (await journal.submit(Order(PLAN, str(row.id), [command]))).head

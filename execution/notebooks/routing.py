@@ -1,0 +1,95 @@
+"""Routes a message to a notebook agent: a verdict on a plan in review, a new plan, or direct work."""
+
+from execution.conversations.commands import ReplyAtOnce, StartPlan
+from execution.conversations.events import MessageReceived, Reviewing
+from execution.conversations.starting import answer_with
+from execution.conversations.state import Conversation
+from execution.core.orders import Order
+from execution.driving.workbench import Workbench
+from execution.log.reading import load
+from execution.notebooks.actions import open_plan_of
+from execution.notebooks.commands import GiveVerdict
+from execution.plans.machine import PLAN
+from execution.plans.state import Plan
+from execution.projects.files import describe_files
+from execution.wording import say
+from planning.decisions.route import Routing
+from planning.decisions.verdict import (
+    Meaning,
+    plain_meaning,
+    read_verdict,
+    verdict_prompt,
+    wants_code,
+    work_prompt,
+)
+from planning.prompts.rendering import Situation
+from tenants.gateway.calls import ModelError
+from tenants.problems import StaleRevision, WrongStage
+from tenants.threads import in_thread
+
+CONTEXT_SHOWN = 6000
+
+
+async def route_to_notebook(
+    message: MessageReceived, situation: Situation, chat: Conversation, bench: Workbench
+) -> StartPlan | ReplyAtOnce:
+    turn, slug = message.turn, situation.agent.slug
+    if message.reviewing:
+        return await _typed_verdict(message, message.reviewing, situation, chat, bench)
+    if await in_thread(open_plan_of)(bench.conversation, "drafting", "review"):
+        # It was written before the draft could be seen, so it neither approves it nor starts another.
+        return _reply(turn, "unsure", "verdict_stale", chat)
+    # A stray "go ahead" is no request for a plan.
+    if message.plan and not plain_meaning(message.text):
+        return answer_with(turn, Routing(route="plan"), situation, "notebook")
+    if not message.plan and wants_code(await bench.ask("quick", work_prompt(situation), agent=slug)):
+        return answer_with(turn, Routing(route="cells"), situation, "cells")
+    files = await in_thread(describe_files)(str(chat.project))
+    context = "\n".join(f'File "{each.id}": {each.description}' for each in files)
+    return answer_with(turn, Routing(route="answer"), situation, "discuss", context=context[:CONTEXT_SHOWN])
+
+
+async def _typed_verdict(
+    message: MessageReceived, seen: Reviewing, situation: Situation, chat: Conversation, bench: Workbench
+) -> StartPlan | ReplyAtOnce:
+    turn, text = message.turn, message.text
+    try:
+        meaning = plain_meaning(text) or read_verdict(
+            await bench.ask("quick", verdict_prompt(situation), agent=situation.agent.slug), text
+        )
+    except ModelError:
+        meaning = "unsure"
+    if meaning == "unsure":
+        return _reply(turn, meaning, "verdict_unsure", chat)
+    if meaning == "question":
+        plan = (await in_thread(load)(PLAN, seen.plan)).state
+        return answer_with(turn, Routing(route="question"), situation, "discuss", context=_described(plan))
+    by = chat.user or say(chat.locale, "someone")
+    verdict = GiveVerdict(
+        verdict=meaning,
+        revision=seen.revision,
+        text=text,
+        by=by,
+        conversation=bench.conversation,
+        actor="user",
+    )
+    try:
+        # The key makes this safe to repeat, should the worker die before the turn's reply is committed.
+        await bench.tools.journal.submit(
+            Order(PLAN, seen.plan, [verdict]), key=f"{bench.conversation}:{turn}"
+        )
+    except (StaleRevision, WrongStage):
+        return _reply(turn, meaning, "verdict_stale", chat)
+    return _reply(turn, meaning, f"verdict_{meaning}", chat)
+
+
+def _reply(turn: int, meaning: Meaning, key: str, chat: Conversation) -> ReplyAtOnce:
+    return ReplyAtOnce(turn, Routing(route=meaning), say(chat.locale, key))
+
+
+def _described(plan: Plan) -> str:
+    steps = [run.step for run in plan.runs.values() if run.step.kind == "cell"]
+    lines = (f"- {step.title}: {step.instructions}\n{step.code or step.sketch}" for step in steps)
+    return "\n".join((f"The plan in review: {plan.title}. {plan.review.document.summary}", *lines))[
+        :CONTEXT_SHOWN
+    ]

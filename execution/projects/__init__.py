@@ -1,0 +1,1 @@
+"""A project: its notebook, its files, and all work on its kernel."""

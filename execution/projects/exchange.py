@@ -1,0 +1,48 @@
+"""A project's notebook as an `.ipynb` file, in and out."""
+
+from uuid import uuid4
+
+from execution.log.reading import load
+from execution.models import CellRun
+from execution.projects.commands import ImportNotebook
+from execution.projects.events import NewCell
+from execution.projects.ipynb import PlainCell, read_notebook, write_notebook
+from execution.projects.machine import PROJECT
+
+
+def export_notebook(project: str) -> bytes:
+    state = load(PROJECT, project).state
+    runs = {
+        row.run: row
+        for row in CellRun.objects.filter(project=project, run__in=[cell.run for cell in state.cells])
+    }
+    cells = [
+        PlainCell(
+            cell.id, cell.type, cell.source, cell.count, *((run.outputs, run.extras) if run else ([], {}))
+        )
+        for cell in state.cells
+        for run in [runs.get(cell.run or "")]
+    ]
+    return write_notebook(state.metadata, cells)
+
+
+def prepare_import(project: str, content: bytes, *, actor: str) -> ImportNotebook:
+    """Stores the file's outputs, under names that nothing refers to until the command is committed."""
+    metadata, cells = read_notebook(content)
+    runs = [
+        CellRun(
+            project=project,
+            cell=cell.id,
+            run=uuid4().hex,
+            outputs=cell.outputs,
+            extras=cell.extras,
+            final=True,
+        )
+        for cell in cells
+    ]
+    CellRun.objects.bulk_create(runs)
+    new = (
+        NewCell(id=cell.id, type=cell.type, source=cell.source, count=cell.count, run=run.run)
+        for cell, run in zip(cells, runs, strict=True)
+    )
+    return ImportNotebook(metadata, tuple(new), actor=actor)
