@@ -4,7 +4,8 @@ import errno
 import math
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import partial
@@ -19,7 +20,7 @@ from yarl import URL
 
 from tenants.outbound.reach import Networks, Reach, may_connect
 
-__all__ = ["Outbound", "OutboundError", "Reach", "Response"]
+__all__ = ["Outbound", "OutboundError", "Reach", "Response", "Stream"]
 
 Kind = Literal["forbidden", "unreachable", "timeout", "broken", "too_large"]
 
@@ -44,6 +45,16 @@ class Response:
     location: str | None = None
 
 
+@dataclass(frozen=True)
+class Stream:
+    status: int
+    headers: Mapping[str, str]
+    chunks: AsyncIterator[bytes]
+
+    async def read(self) -> bytes:
+        return b"".join([chunk async for chunk in self.chunks])
+
+
 class _AddressRefused(OSError):
     """An OSError, so that aiohttp goes on to the host's other addresses."""
 
@@ -63,10 +74,12 @@ class Outbound:
         headers: Mapping[str, str],
         seconds: float,
         max_bytes: int,
+        sign: Callable[[bytes], Mapping[str, str]] | None = None,
     ) -> Response:
         """Send one POST and return whatever status comes back, or raise `OutboundError`."""
-        headers = {"Content-Type": "application/json", **headers}
-        return await self._send("POST", url, orjson.dumps(body), reach, headers, seconds, max_bytes)
+        data = orjson.dumps(body)
+        headers = {"Content-Type": "application/json", **headers, **(sign(data) if sign else {})}
+        return await self._send("POST", url, data, reach, headers, seconds, max_bytes)
 
     async def get(self, url: str, *, reach: Reach, seconds: float, max_bytes: int) -> Response:
         """Send one GET. A redirect is returned, so that following it takes another guarded call."""
@@ -86,6 +99,25 @@ class Outbound:
         seconds: float,
         max_bytes: int,
     ) -> Response:
+        async with self.stream(
+            method, url, data, reach=reach, headers=headers, seconds=seconds, max_bytes=max_bytes
+        ) as answer:
+            retry_after = _seconds(answer.headers.get("Retry-After"))
+            return Response(answer.status, await answer.read(), retry_after, answer.headers.get("Location"))
+
+    @asynccontextmanager
+    async def stream(
+        self,
+        method: str,
+        url: str,
+        data: bytes | None,
+        *,
+        reach: Reach,
+        headers: Mapping[str, str],
+        seconds: float,
+        max_bytes: int,
+    ) -> AsyncIterator[Stream]:
+        """Send one request and give its answer as it arrives. Both limits cover the whole answer."""
         target, host = _parse(url, verbatim=method == "GET")
         if not reach.allows_host(host):
             raise OutboundError(
@@ -96,15 +128,14 @@ class Outbound:
             total=seconds, connect=min(CONNECT_SECONDS, seconds * 0.9), ceil_threshold=math.inf
         )
         try:
-            async with self._session(reach.granted_for(host)).request(
+            response = await self._session(reach.granted_for(host)).request(
                 method, target, data=data, headers=headers, timeout=limits, allow_redirects=False
-            ) as response:
-                content = await _read(response, host, max_bytes)
-                retry_after = _seconds(response.headers.get("Retry-After"))
-                return Response(response.status, content, retry_after, response.headers.get("Location"))
+            )
         except (aiohttp.ClientError, OSError, ValueError) as error:
             # aiohttp's own messages quote the whole URL, which may hold a secret.
             raise _explain(error, host, seconds) from None
+        async with response:
+            yield Stream(response.status, response.headers, _chunks(response, host, seconds, max_bytes))
 
     def _session(self, granted: Networks) -> aiohttp.ClientSession:
         # An address is checked only when a connection opens, so only equal grants may share a pool.
@@ -151,13 +182,18 @@ def _checked_socket(granted: Networks, candidate: aiohttp.AddrInfoType) -> socke
     return socket.socket(family, kind, protocol)
 
 
-async def _read(response: aiohttp.ClientResponse, host: str, max_bytes: int) -> bytes:
-    content = bytearray()
-    async for chunk in response.content.iter_any():
-        content += chunk
-        if len(content) > max_bytes:
-            raise OutboundError("too_large", f"{host} answered with more than {max_bytes} bytes.")
-    return bytes(content)
+async def _chunks(
+    response: aiohttp.ClientResponse, host: str, seconds: float, max_bytes: int
+) -> AsyncIterator[bytes]:
+    size = 0
+    try:
+        async for chunk in response.content.iter_any():
+            size += len(chunk)
+            if size > max_bytes:
+                raise OutboundError("too_large", f"{host} answered with more than {max_bytes} bytes.")
+            yield chunk
+    except (aiohttp.ClientError, OSError) as error:
+        raise _explain(error, host, seconds) from None
 
 
 def _seconds(retry_after: str | None) -> float | None:
