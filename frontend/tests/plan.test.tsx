@@ -6,7 +6,7 @@ import type { PlanView } from "../src/client";
 import { plan, step } from "./examples";
 
 function show(change: Partial<PlanView>) {
-  render(<TeamPlan plan={plan(change)} onCancel={vi.fn()} />);
+  render(<TeamPlan plan={plan(change)} onAct={vi.fn()} />);
   return screen.getByRole("progressbar");
 }
 
@@ -42,4 +42,12 @@ test("a plan that got no valid draft says why, stops moving and cannot be cancel
   expect(bar.dataset.indeterminate).toBe("false");
   expect(screen.getByRole("region").textContent).toContain("Split the request.");
   expect(screen.queryByRole("button")).toBeNull();
+});
+
+test("a plan that is drafted again keeps its steps in sight", () => {
+  const bar = show({ stage: "drafting", steps: [step({ status: "done" })] });
+  expect([bar.dataset.indeterminate, screen.getByTestId("step").textContent]).toEqual([
+    "true",
+    "Done: Findlookup",
+  ]);
 });

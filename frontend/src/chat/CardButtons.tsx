@@ -23,6 +23,12 @@ export function CardButtons({ card: { kind, actions }, settled, busy, onAnswer }
     if (leaving !== undefined) successor.current?.focus();
   }, [leaving]);
 
+  const [yes, no] = {
+    offer: [strings.accept, strings.decline],
+    approval: [strings.approve, strings.deny],
+    form: [settled ? strings.continue : strings.submit],
+  }[kind];
+
   if (leaving) {
     return (
       <div key="leaving" className="pl-card-buttons">
@@ -46,11 +52,11 @@ export function CardButtons({ card: { kind, actions }, settled, busy, onAnswer }
     <div className="pl-card-buttons">
       <button type="submit" className="pl-button pl-primary">
         {busy && <Icon name="running" />}
-        {kind === "offer" ? strings.accept : settled ? strings.continue : strings.submit}
+        {yes}
       </button>
-      {kind === "offer" && (
+      {no && (
         <button type="button" className="pl-button" onClick={() => onAnswer({ accept: false })}>
-          {strings.decline}
+          {no}
         </button>
       )}
       {actions.includes("back") && (

@@ -5,6 +5,8 @@ import { CardButtons } from "./CardButtons";
 import { CardField } from "./CardField";
 import { type Input, useEntries } from "./entries";
 import { type Faults, faultsOf } from "./faults";
+import { Icon } from "./Icon";
+import { Payload } from "./Payload";
 import { useStrings } from "./strings";
 
 interface Props {
@@ -75,6 +77,7 @@ export function CardForm({ card, plan, onAnswer }: Props) {
       </h2>
       {/* A new card is announced by its title alone. */}
       <fieldset disabled={busy} aria-live="off">
+        {card.payload && <Payload values={card.payload} />}
         {entries.map((entry) => (
           <CardField
             key={entry.field.id}
@@ -88,7 +91,14 @@ export function CardForm({ card, plan, onAnswer }: Props) {
             {faults.get(null)}
           </p>
         )}
-        <CardButtons card={card} settled={settled} busy={busy} onAnswer={answer} />
+        {card.audience === "staff" ? (
+          <p className="pl-card-standing" role="status">
+            <Icon name="clock" />
+            {strings.awaitingStaff}
+          </p>
+        ) : (
+          <CardButtons card={card} settled={settled} busy={busy} onAnswer={answer} />
+        )}
       </fieldset>
     </form>
   );

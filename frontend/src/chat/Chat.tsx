@@ -4,6 +4,7 @@ import {
   type CardAnswer,
   type ChatClient,
   groupByTurn,
+  type PlanAction,
   type PlanView,
   planInFront,
   type Turn,
@@ -36,16 +37,16 @@ export function Chat({ client, strings }: { client: ChatClient; strings: Strings
     if (!matchMedia("(pointer: coarse)").matches) field.current?.focus();
   }, []);
 
-  const cancelPlan = useCallback(
-    (plan: string) => {
-      void client.cancelPlan(plan);
+  const actOnPlan = useCallback(
+    (plan: PlanView, action: PlanAction, words?: string) => {
       refocus();
+      return client.actOnPlan(plan, action, words);
     },
     [client, refocus],
   );
 
   function renderPlan(plan: PlanView) {
-    if (plan.kind === "team") return <TeamPlan key={plan.id} plan={plan} onCancel={cancelPlan} />;
+    if (plan.kind === "team") return <TeamPlan key={plan.id} plan={plan} onAct={actOnPlan} />;
     return <GuidedPlan key={plan.id} plan={plan} />;
   }
 

@@ -14,9 +14,19 @@ interface Props {
   testId?: string;
   /** Stands in for the list of steps, below the notice. */
   children?: ReactNode;
+  /** What stands below the steps and the notice. */
+  footer?: ReactNode;
 }
 
-export function PlanPanel({ plan, control, lead, collapsed = false, testId = "plan", children }: Props) {
+export function PlanPanel({
+  plan,
+  control,
+  lead,
+  collapsed = false,
+  testId = "plan",
+  children,
+  footer,
+}: Props) {
   const strings = useStrings();
   const title = plan.title || strings.plan;
   const troubled = plan.stalled || plan.progress.failed > 0;
@@ -44,6 +54,7 @@ export function PlanPanel({ plan, control, lead, collapsed = false, testId = "pl
       {!children && plan.steps.length > 0 && <StepList plan={plan} hidden={collapsed} />}
       {plan.notice && <p className="pl-plan-notice">{plan.notice}</p>}
       {children}
+      {footer}
     </section>
   );
 }

@@ -21,13 +21,15 @@ function Step({ step, plan: { kind, steps } }: { step: StepView; plan: PlanView 
   const needs = step.needs.map((need) => steps.find(({ id }) => id === need)?.title ?? need);
   // A spinner would tell the person to wait, when the step is waiting for them.
   const status = step.status === "running" && step.member === null ? "current" : step.status;
+  // A guided step waits for the plan inside it, and a team's step only ever for an approval.
+  const spoken = kind === "team" && status === "waiting" ? strings.awaitingApproval : strings.status[status];
   const reached = step.status !== "pending" && step.status !== "skipped";
   const items = step.checklist.filter(({ done }) => reached || done);
   return (
     <li className="pl-step" data-testid="step" data-status={step.status}>
       <Icon name={status} />
       <span className="pl-step-title">
-        <span className="pl-unseen">{strings.status[status]}: </span>
+        <span className="pl-unseen">{spoken}: </span>
         {step.title}
       </span>
       <span className="pl-step-member">{step.member}</span>

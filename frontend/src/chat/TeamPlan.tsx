@@ -1,20 +1,36 @@
-// A team's plan, which the person can cancel.
-import { memo } from "react";
-import type { PlanView } from "../client";
+// A team's plan, which the person can review or cancel.
+import { memo, useState } from "react";
+import type { PlanAction, PlanView } from "../client";
+import { PlanButtons } from "./PlanButtons";
 import { PlanPanel } from "./PlanPanel";
 import { useStrings } from "./strings";
 
 interface Props {
   plan: PlanView;
-  onCancel(plan: string): void;
+  onAct(plan: PlanView, action: PlanAction, text?: string): Promise<boolean>;
 }
 
-export const TeamPlan = memo(function TeamPlan({ plan, onCancel }: Props) {
+export const TeamPlan = memo(function TeamPlan({ plan, onAct }: Props) {
   const strings = useStrings();
+  const [busy, setBusy] = useState(false);
+  const verdicts = plan.actions.filter((action) => action !== "cancel");
+
+  async function act(action: PlanAction, text?: string) {
+    setBusy(true);
+    const taken = await onAct(plan, action, text);
+    setBusy(false);
+    return taken;
+  }
+
   const cancel = plan.actions.includes("cancel") && (
-    <button type="button" className="pl-link" onClick={() => onCancel(plan.id)}>
-      {strings.cancelPlan}
+    <button type="button" className="pl-link" onClick={() => act("cancel")}>
+      {strings.action.cancel}
     </button>
   );
-  return <PlanPanel plan={plan} control={cancel} />;
+  const footer = (
+    <div className="pl-plan-footer">
+      <PlanButtons actions={verdicts} revision={plan.revision} busy={busy} onAct={act} />
+    </div>
+  );
+  return <PlanPanel plan={plan} control={cancel} footer={footer} />;
 });

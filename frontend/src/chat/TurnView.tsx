@@ -16,7 +16,7 @@ interface Props {
 
 export function TurnView({ turn, keep, onRetry, onEdit, renderPlan }: Props) {
   const strings = useStrings();
-  const answering = turn.phase === "working" || turn.streamed !== "" || turn.reply !== null;
+  const answering = (turn.phase === "working" && !turn.held) || turn.streamed !== "" || turn.reply !== null;
   return (
     <div className="pl-turn" data-phase={turn.phase} data-keep={keep && !answering}>
       {turn.request !== null && (

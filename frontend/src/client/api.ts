@@ -29,6 +29,8 @@ export interface Intent {
   reviewing?: { plan: string; revision: number };
 }
 
+export type PlanAction = PlanView["actions"][number];
+
 export interface Manner {
   method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   /** The answer is a file, not JSON. */
@@ -87,8 +89,10 @@ export class Api {
     return this.call<object>(token, `/conversations/${id}/cancel`, {});
   }
 
-  cancelPlan({ token }: Credentials, plan: string) {
-    return this.call<PlanView>(token, `/plans/${plan}/cancel`, {});
+  actOnPlan(token: string, { id, revision }: PlanView, action: PlanAction, text?: string) {
+    return action === "resume" || action === "cancel"
+      ? this.call<PlanView>(token, `/plans/${id}/${action}`, {})
+      : this.call<PlanView>(token, `/plans/${id}/verdict`, { verdict: action, revision, text });
   }
 
   socketUrl({ id }: Credentials): string {

@@ -5,12 +5,13 @@ import {
   type CardAnswer,
   type Credentials,
   isTransient,
+  type PlanAction,
   type Problem,
   type Receipt,
 } from "./api";
 import { backOff } from "./backoff";
 import { CardSender, type Outcome } from "./cards";
-import type { ServerFrame } from "./generated";
+import type { PlanView, ServerFrame } from "./generated";
 import type { Memory } from "./memory";
 import { Outbox, type Outgoing } from "./outbox";
 import { receive } from "./receive";
@@ -57,7 +58,8 @@ export class ChatClient {
 
   send(text: string): void {
     this.dismissNotice();
-    this.#conversation.outbox.add(text);
+    const seen = this.store.get().transcript.plans.findLast(({ stage }) => stage === "review");
+    this.#conversation.outbox.add(text, seen && { reviewing: { plan: seen.id, revision: seen.revision } });
   }
 
   /** Sends a refused message again, after any that are waiting. */
@@ -81,13 +83,17 @@ export class ChatClient {
     if (problem && !life.signal.aborted) this.#cancelFailed(problem);
   }
 
-  async cancelPlan(id: string): Promise<void> {
+  /** Resolves to whether the server took the action. A refusal becomes the notice. */
+  async actOnPlan(plan: PlanView, action: PlanAction, text?: string): Promise<boolean> {
     const { credentials, life } = this.#conversation;
-    if (!credentials) return;
-    const answer = await this.#api.cancelPlan(credentials, id);
-    if (life.signal.aborted) return;
-    if (answer.problem) this.#cancelFailed(answer.problem);
-    else this.#receive({ type: "plan", plan: answer.value });
+    if (!credentials) return false;
+    this.dismissNotice();
+    const answer = await this.#api.actOnPlan(credentials.token, plan, action, text);
+    if (life.signal.aborted) return false;
+    if (!answer.problem) this.#receive({ type: "plan", plan: answer.value });
+    else if (action === "cancel") this.#cancelFailed(answer.problem);
+    else this.#verdictFailed(answer.problem);
+    return !answer.problem;
   }
 
   newConversation(): void {
@@ -125,7 +131,7 @@ export class ChatClient {
     return { credentials: null, life, outbox: new Outbox(courier, unsent) };
   }
 
-  async #deliver({ text, clientId }: Outgoing): Promise<Answer<Receipt>> {
+  async #deliver({ text, clientId, intent }: Outgoing): Promise<Answer<Receipt>> {
     const { key, agent, locale, memory } = this.#options;
     const { signal } = this.#conversation.life;
     let { credentials } = this.#conversation;
@@ -137,7 +143,7 @@ export class ChatClient {
       memory?.keep(credentials);
       this.#join(credentials);
     }
-    const answer = await this.#api.sendMessage(credentials, { text, client_id: clientId });
+    const answer = await this.#api.sendMessage(credentials, { text, client_id: clientId, ...intent });
     // Without a code the answer came from a proxy, which knows nothing about this conversation.
     if (answer.problem?.code && [401, 404].includes(answer.problem.status) && !signal.aborted) this.#expire();
     return answer;
@@ -167,11 +173,15 @@ export class ChatClient {
     if (status !== 409) this.store.update({ notice: { kind: "stop_failed" } });
   }
 
+  #verdictFailed({ detail }: Problem): void {
+    this.store.update({ notice: detail ? { kind: "server", detail } : { kind: "verdict_failed" } });
+  }
+
   #expire(): void {
     // These were written for the old conversation, so the person decides whether they suit a new one.
     const delivery = { status: "refused", problem: { status: 401 } } as const;
     const unsent = this.store.get().outbox.filter((message) => message.delivery.status !== "accepted");
-    this.#startOver(unsent.map((message) => ({ ...message, delivery })));
+    this.#startOver(unsent.map(({ clientId, text }) => ({ clientId, text, delivery })));
     this.store.update({ notice: { kind: "expired" } });
   }
 

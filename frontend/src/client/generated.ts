@@ -89,12 +89,16 @@ export interface Node {
 }
 export interface Card {
   id: string;
-  kind: "offer" | "form";
+  kind: "offer" | "form" | "approval";
   title: string;
   plan: string | null;
   step: string | null;
   fields: Field[];
   actions: ("back" | "leave")[];
+  audience?: "user" | "staff";
+  payload?: {
+    [k: string]: unknown;
+  } | null;
 }
 export interface Field {
   id: string;

@@ -1,5 +1,5 @@
 // The client's public surface. Nothing in this folder depends on a UI framework.
-export { type Agent, type CardAnswer, FILE_LIMIT_MB, type Problem, TEXT_LIMIT } from "./api";
+export { type Agent, type CardAnswer, FILE_LIMIT_MB, type PlanAction, type Problem, TEXT_LIMIT } from "./api";
 export type { Outcome, Refusal } from "./cards";
 export { ChatClient, type ChatOptions } from "./client";
 export type * from "./generated";

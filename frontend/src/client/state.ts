@@ -11,7 +11,8 @@ export type AgentState =
 /** `idle` means that there is no conversation yet. */
 export type Connection = "idle" | "connecting" | "live" | "reconnecting";
 
-export type Notice = { kind: "expired" } | { kind: "stop_failed" } | { kind: "server"; detail: string };
+export type Notice =
+  { kind: "expired" | "stop_failed" | "verdict_failed" } | { kind: "server"; detail: string };
 
 export interface ChatState {
   agent: AgentState;

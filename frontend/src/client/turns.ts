@@ -1,4 +1,5 @@
 // Groups a conversation by turn, since queued messages arrive ahead of the replies that they follow.
+import { awaitsApproval } from "./approvals";
 import type { PlanView } from "./generated";
 import { isOpen } from "./guided";
 import type { Delivery, Outgoing } from "./outbox";
@@ -8,6 +9,8 @@ export interface Turn {
   /** The message's client id where it has one, so it stays the same once the server confirms it. */
   key: string;
   phase: "unsent" | "waiting" | "working" | "answered";
+  /** The turn is working, but nothing in it moves until someone answers an approval. */
+  held: boolean;
   request: string | null;
   delivery: Delivery | null;
   /** Those that started here, except guided ones still open, which belong to no single turn. */
@@ -16,7 +19,7 @@ export interface Turn {
   reply: string | null;
 }
 
-export function groupByTurn({ messages, plans, streams }: Transcript, outbox: Outgoing[]): Turn[] {
+export function groupByTurn({ messages, plans, cards, streams }: Transcript, outbox: Outgoing[]): Turn[] {
   const numbered = new Map<number, Turn>();
   const unsent: Turn[] = [];
 
@@ -39,8 +42,8 @@ export function groupByTurn({ messages, plans, streams }: Transcript, outbox: Ou
   for (const { kind, turn, replying } of plans) {
     // Any chat of the project may take a notebook plan over, so its reply may be due in another one.
     if (kind === "notebook") continue;
-    const owed = kind === "team" ? turn : replying;
-    if (owed !== null) at(owed);
+    if (kind === "team") at(turn);
+    if (replying !== null) at(replying);
   }
   for (const plan of plans) {
     if (plan.kind === "guided" && isOpen(plan)) continue;
@@ -49,12 +52,25 @@ export function groupByTurn({ messages, plans, streams }: Transcript, outbox: Ou
     at(plan.turn).plans.push(plan);
   }
 
-  const turns = [...numbered].sort(([a], [b]) => a - b).map(([, turn]) => turn);
-  const current = turns.find(({ phase }) => phase === "waiting");
-  if (current) current.phase = "working";
-  return [...turns, ...unsent];
+  const ordered = [...numbered].sort(([a], [b]) => a - b);
+  const current = ordered.find(([, { phase }]) => phase === "waiting");
+  if (current) {
+    const [number, turn] = current;
+    turn.phase = "working";
+    turn.held = awaitsApproval(number, plans, cards);
+  }
+  return [...ordered.map(([, turn]) => turn), ...unsent];
 }
 
 function blank(key: string): Turn {
-  return { key, phase: "waiting", request: null, delivery: null, plans: [], streamed: "", reply: null };
+  return {
+    key,
+    phase: "waiting",
+    held: false,
+    request: null,
+    delivery: null,
+    plans: [],
+    streamed: "",
+    reply: null,
+  };
 }

@@ -1,5 +1,5 @@
 // One of a project's chats: follows its socket, sends its messages and acts on plans in its name.
-import { type Agent, type Credentials, type Intent, isTransient, type Manner } from "../api";
+import { type Agent, type Answer, type Credentials, type Intent, isTransient, type PlanAction } from "../api";
 import { backOff } from "../backoff";
 import type { PlanView } from "../generated";
 import { Outbox } from "../outbox";
@@ -65,13 +65,16 @@ export class ProjectChat {
     if (problem && problem.status !== 409) this.store.update({ notice: { kind: "stop_failed" } });
   }
 
-  act({ id, revision }: PlanView, action: PlanView["actions"][number], text?: string) {
-    if (action === "resume" || action === "cancel") return this.#changePlan(`${id}/${action}`, {});
-    return this.#changePlan(`${id}/verdict`, { verdict: action, revision, text });
+  act(plan: PlanView, action: PlanAction, text?: string) {
+    const { api } = this.#project.session;
+    return this.#changePlan((token) => api.actOnPlan(token, plan, action, text));
   }
 
   note({ id, revision }: PlanView, step: string, text: string) {
-    return this.#changePlan(`${id}/notes`, { step, text, revision }, "PUT");
+    const { api } = this.#project.session;
+    return this.#changePlan((token) =>
+      api.call(token, `/plans/${id}/notes`, { step, text, revision }, { method: "PUT" }),
+    );
   }
 
   dismissNotice(): void {
@@ -82,11 +85,8 @@ export class ProjectChat {
     this.#life.abort();
   }
 
-  async #changePlan(path: string, body: object, method?: Manner["method"]) {
-    const { api } = this.#project.session;
-    const answer = await this.#pass.use((token) =>
-      api.call<PlanView>(token, `/plans/${path}`, body, { method }),
-    );
+  async #changePlan(call: (token: string) => Promise<Answer<PlanView>>) {
+    const answer = await this.#pass.use(call);
     if (!answer.problem) this.#project.receive({ type: "plan", plan: answer.value });
     return answer;
   }
