@@ -94,11 +94,10 @@ class Wire:
                     await self._tell({"id": asked} | ({"result": {}} if method == "ping" else refusal), None)
                 case {"id": answered, "result": dict(result)} if answered == number:
                     return result
-                # A server that turns a request away before reading it cannot name its id.
-                case {
-                    "jsonrpc": _,
-                    "error": {"code": int(code), "message": str(reason)} as error,
-                } as whole if whole.get("id") == number or 400 <= answer.status < 500:
+                # A server that turns a request away before reading it gives a null id, or one of its own.
+                case {"id": answered, "error": {"code": int(code), "message": str(reason)} as error} if (
+                    answered == number or 400 <= answer.status < 500
+                ):
                     raise MCPError(code, reason, error.get("data"))
         if 300 <= answer.status < 400:
             raise OutboundError("broken", "The tool server redirects. Give the URL that it redirects to.")

@@ -1,7 +1,6 @@
 """The MCP client, against a real server and against scripted ones, all on loopback."""
 
 import asyncio
-import json
 import socket
 import time
 from ipaddress import ip_network
@@ -12,80 +11,14 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 from pydantic import Field
 
+from planloom.demo.tools import stock_room
 from tenants.outbound.guard import Outbound, OutboundError
 from tenants.outbound.mcp import ToolResult, call_tool, list_tools
 from tenants.outbound.reach import Hosts, Reach
+from tests.support.old_tool_server import OldServer, giving, hanging, reply, responding, saying, streaming
 from tests.support.tool_server import ToolServer
 
 LOOPBACK = Reach(private=Hosts(networks=frozenset({ip_network("127.0.0.1")})))
-
-
-def reply(message, status=200, **fields):
-    return web.json_response({"jsonrpc": "2.0", "id": message.get("id"), **fields}, status=status)
-
-
-def saying(text):
-    return {"content": [{"type": "text", "text": text}]}
-
-
-def giving(**fields):
-    async def answer(request, message):
-        return reply(message, **fields)
-
-    return answer
-
-
-def responding(**response):
-    async def answer(request, message):
-        return web.Response(**response)
-
-    return answer
-
-
-async def hanging(request, message):
-    await asyncio.Event().wait()
-
-
-async def streaming(request, *messages):
-    response = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
-    await response.prepare(request)
-    # An event with an id invites the client to resume the stream.
-    await response.write(b"id: 1\r\nretry: 1\r\ndata:\r\n\r\n")
-    for message in messages:
-        await response.write(f"data: {json.dumps({'jsonrpc': '2.0', **message})}\r\n\r\n".encode())
-    return response
-
-
-class OldServer:
-    """Speaks 2025-06-18, and serves nothing without a handshake."""
-
-    def __init__(self):
-        self.seen = []
-        self.headers = []
-        self.answers = {
-            "initialize": self.initialize,
-            "notifications/initialized": responding(status=202),
-            "tools/call": giving(result=saying("done")),
-            "DELETE": responding(),
-        }
-
-    async def handle(self, request):
-        message = await request.json() if request.method == "POST" else {}
-        method = message.get("method", request.method)
-        self.seen.append(method)
-        self.headers.append(request.headers)
-        agreed = (request.headers.get("Mcp-Session-Id"), request.headers.get("Mcp-Protocol-Version"))
-        if method != "initialize" and agreed != ("s1", "2025-06-18"):
-            return web.Response(status=400, text="No session")
-        return await self.answers[method](request, message)
-
-    async def initialize(self, request, message):
-        about = {"capabilities": {"tools": {}}, "serverInfo": {"name": "old", "version": "1"}}
-        response = reply(message, result={"protocolVersion": "2025-06-18", **about})
-        response.headers["Mcp-Session-Id"] = "s1"
-        return response
-
-
 HANDSHAKE = ["server/discover", "initialize", "notifications/initialized"]
 ONE_CALL = [*HANDSHAKE, "tools/call", "DELETE"]
 
@@ -294,3 +227,12 @@ async def test_the_environments_proxy_is_not_used(real, old, call, monkeypatch):
     monkeypatch.setenv("no_proxy", "")
     assert (await call(real.url, "look_up", {"item": "tea"})).text == "tea costs 5"
     assert old.seen == []
+
+
+async def test_the_demos_stock_room_takes_orders_and_keeps_its_port_while_that_is_free(call, tmp_path):
+    with stock_room(tmp_path / "port") as first:
+        assert not (await call(first, "order_stock", {"item": "butter", "quantity": 5})).is_error
+        assert (await call(first, "order_stock", {"item": "butter", "quantity": -1})).is_error
+        assert (await call(first, "check_stock", {"item": "butter"})).text == "7 kg of butter in stock."
+    with stock_room(tmp_path / "port") as second, stock_room(tmp_path / "port") as third:
+        assert first == second != third

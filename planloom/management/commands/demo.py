@@ -5,6 +5,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from django.conf import settings
@@ -19,6 +20,7 @@ from planloom.demo.local_model import CONTEXT_TOKENS, DEMO_REPO, local_model
 from planloom.demo.own_model import KEY_VARIABLE, doubts_about
 from planloom.demo.progress import task
 from planloom.demo.projects import seed_projects
+from planloom.demo.tools import PLACEHOLDER_URL, stock_room
 from planloom.demo.welcome import welcome
 from planloom.home import home
 from planloom.migrating import require_database
@@ -61,7 +63,8 @@ class Command(BaseCommand):
                 _interrupt_on_signals()
                 host = options["host"]
                 port = choose_port(host, options["port"])
-                bundle = self._with_own_model(**own) if own else self._with_local_model(stack)
+                tools = stack.enter_context(stock_room(home() / "demo-tools.port"))
+                bundle = self._with_own_model(tools, **own) if own else self._with_local_model(tools, stack)
                 with task("Loading the example tenants"):
                     require_database()
                     apply_bundle(bundle)
@@ -71,24 +74,27 @@ class Command(BaseCommand):
         except (SetupError, Problem) as error:
             raise CommandError(error) from error
 
-    def _with_own_model(self, *, base_url: str, model: str, api: str = "openai") -> Bundle:
+    def _with_own_model(self, tools: str, *, base_url: str, model: str, api: str = "openai") -> Bundle:
         key = os.environ.get(KEY_VARIABLE, "").strip()
-        bundle = _examples(api=api, base_url=base_url, model=model, api_key=key)
+        bundle = _examples(tools, api=api, base_url=base_url, model=model, api_key=key)
         with task(f"Checking {base_url}"):
             doubt = doubts_about(base_url=base_url, model=model, api=api, key=key)
         if doubt:
             self.stderr.write(f"Warning: {doubt}", self.style.WARNING)
         return bundle
 
-    def _with_local_model(self, stack: ExitStack) -> Bundle:
+    def _with_local_model(self, tools: str, stack: ExitStack) -> Bundle:
         model = stack.enter_context(local_model(DEMO_REPO, home() / "models"))
         return _examples(
-            api="ollama", base_url=model.base_url, model=model.name, context_tokens=CONTEXT_TOKENS
+            tools, api="ollama", base_url=model.base_url, model=model.name, context_tokens=CONTEXT_TOKENS
         )
 
 
-def _examples(**endpoint: object) -> Bundle:
-    return read_bundle(EXAMPLES, extra_endpoints=[ENDPOINT | endpoint])
+def _examples(tools: str, **endpoint: object) -> Bundle:
+    with TemporaryDirectory() as folder:
+        filled = Path(folder, EXAMPLES.name)
+        filled.write_bytes(EXAMPLES.read_bytes().replace(PLACEHOLDER_URL.encode(), tools.encode()))
+        return read_bundle(filled, extra_endpoints=[ENDPOINT | endpoint])
 
 
 @contextmanager
