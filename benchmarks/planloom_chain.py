@@ -13,7 +13,8 @@ from execution.core.orders import Change
 from execution.plans.commands import FinishStep, RunStep
 from execution.plans.state import Plan
 from execution.runtime import PERFORMERS, open_engine, open_runtime, warm_up
-from planning.agents.spec import AgentSpec, Member, Settings
+from planning.agents.members import Member, Skill
+from planning.agents.spec import AgentSpec, Settings
 from planning.graph.validator import validate
 from tenants.gateway.gateway import Gateway
 from tenants.models import Tenant
@@ -29,7 +30,7 @@ async def _no_op(work: RunStep, plan: Plan, bench: object) -> FinishStep:
 
 @asynccontextmanager
 async def planloom_chains(steps: int, lanes: int) -> AsyncIterator[Callable[[int], Awaitable[None]]]:
-    members = (Member(name="idler", skills=("Does nothing",)),)
+    members = (Member(name="idler", skills=(Skill(name="Does nothing"),)),)
     agent = AgentSpec(slug="bench", kind="team", members=members, settings=Settings(max_depth=steps))
     plan = {
         "title": "A chain",

@@ -13,7 +13,7 @@ from execution.models import Worker
 from execution.plans import rest as plans
 from execution.projects import cells_rest as cells
 from execution.projects import rest as projects
-from planning.agents.rest import AgentDetail
+from planning.agents.rest import AgentBudget, AgentDetail
 from tenants.rest import errors
 
 
@@ -27,6 +27,7 @@ def health(request: HttpRequest) -> HttpResponse:
 
 api = [
     path("agents/<slug:slug>", AgentDetail.as_view()),
+    path("agents/<slug:slug>/budget", AgentBudget.as_view()),
     path("conversations", conversations.Conversations.as_view()),
     path("conversations/<uuid:id>", conversations.ConversationDetail.as_view()),
     path("conversations/<uuid:id>/token", conversations.Token.as_view()),

@@ -14,7 +14,6 @@ from execution.conversations import actions as conversations
 from execution.conversations.answering import answer_card
 from execution.conversations.reading import transcript
 from execution.log.journal import DATABASE_AWAY, Journal
-from execution.models import Stream
 from execution.notebooks import actions as notebooks
 from execution.plans import actions as plans
 from execution.plans.commands import Cancel
@@ -131,23 +130,21 @@ class ConversationSocket(AsyncWebsocketConsumer):
             case CancelRequest():
                 await plans.stop_plan(
                     self._journal,
-                    str((await self._find_plan(request.plan, caller)).id),
+                    await self._find_plan(request.plan, caller),
                     Cancel(actor=caller.actor),
                 )
             case CardRequest():
-                await answer_card(
-                    self._journal, self._conversation, request.card, request, actor=caller.actor
-                )
+                await answer_card(self._journal, self._conversation, request.card, request, caller)
             case ResumeRequest():
                 await notebooks.steer(
                     self._journal, await self._find_plan(request.plan, caller), notebooks.resumption(caller)
                 )
             case VerdictRequest():
-                row = await self._find_plan(request.plan, caller)
-                await notebooks.steer(self._journal, row, notebooks.verdict_of(request, caller))
+                plan = await self._find_plan(request.plan, caller)
+                await notebooks.steer(self._journal, plan, notebooks.verdict_of(request, caller))
 
-    async def _find_plan(self, plan: UUID | None, caller: Caller) -> Stream:
-        return await in_thread(find_stream)(caller, "plan", str(plan))
+    async def _find_plan(self, plan: UUID | None, caller: Caller) -> str:
+        return str((await in_thread(find_stream)(caller, "plan", str(plan))).id)
 
     async def _refuse(self, problem: Problem, frame: object) -> None:
         client_id = frame.get("client_id") if isinstance(frame, dict) else None

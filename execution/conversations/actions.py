@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Annotated
 from uuid import UUID, uuid4
 
+from django.db.models import Q
 from pydantic import BaseModel, Field, field_validator
 
 from execution.conversations.commands import CancelRouting, PostMessage, StartPlan
@@ -21,7 +22,7 @@ from execution.plans.events import Route
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
 from planning.agents.spec import AgentSpec
-from planning.decisions.verdict import plain_meaning
+from planning.decisions.verdict import RUN, plain_meaning
 from planning.graph.steps import Graph
 from planning.storylines import find_storyline
 from tenants.fields import Closed, Label
@@ -43,6 +44,7 @@ class NewMessage(Closed):
     client_id: Label | None = Field(None, description="A message that repeats one is stored once.")
     plan: bool = Field(False, description="The Plan toggle. Only a notebook agent reads it.")
     reviewing: Seen | None = Field(None, description="Left out: this conversation's own plan in review.")
+    unattended: bool = Field(False, description="Nobody is there to approve anything in this turn.")
 
     @field_validator("text")
     @classmethod
@@ -64,24 +66,31 @@ async def start_conversation(journal: Journal, *commands: Command) -> str:
 
 
 async def post_message(journal: Journal, conversation: str, message: NewMessage, *, actor: str) -> Accepted:
-    project = (await journal.head(CONVERSATION, conversation, fresh=False)).state.project
-    reviewing = await in_thread(_reviewing)(conversation, project, message) if project else None
-    command = PostMessage(message.text, message.client_id, message.plan, reviewing, actor=actor)
+    chat = (await journal.head(CONVERSATION, conversation, fresh=False)).state
+    may_review = chat.project or chat.reviews or message.reviewing
+    reviewing = await in_thread(_reviewing)(conversation, chat.project, message) if may_review else None
+    command = PostMessage(
+        message.text, message.client_id, message.plan, reviewing, message.unattended, actor=actor
+    )
     order = Order(CONVERSATION, conversation, [command])
     outcome = await journal.submit(order, key=message.client_id)
     received = next(event for event in outcome.events if isinstance(event, MessageReceived))
     return Accepted(seq=received.seq, turn=received.turn)
 
 
-def _reviewing(conversation: str, project: str, message: NewMessage) -> Reviewing | None:
+def _reviewing(conversation: str, project: str | None, message: NewMessage) -> Reviewing | None:
     """Bound as the message is accepted, so that it can never approve a draft that came after it."""
     if seen := message.reviewing:
-        if not Stream.objects.filter(id=seen.plan, kind="plan", project=project, view__isnull=False).exists():
+        own = Q(conversation=conversation) | Q(project=project) if project else Q(conversation=conversation)
+        if not Stream.objects.filter(own, id=seen.plan, kind="plan", view__isnull=False).exists():
             raise NotFound("plan")
         return Reviewing(plan=str(seen.plan), revision=seen.revision)
-    row = open_plan_of(conversation, "review") or (
-        plain_meaning(message.text) and open_plan_of(conversation, "built")
-    )
+    row, meaning = open_plan_of(Q(conversation=conversation), "review"), plain_meaning(message.text)
+    # Another chat's plan is meant only by what is plainly a verdict. Anything else is a request of its own.
+    if row is None and project and meaning:
+        row = open_plan_of(Q(project=project), "review")
+        if row is None and (meaning == "discard" or RUN.search(message.text)):
+            row = open_plan_of(Q(project=project), "built")
     return Reviewing(plan=str(row.id), revision=(row.view or {})["revision"]) if row else None
 
 

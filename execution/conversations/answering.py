@@ -7,7 +7,7 @@ from uuid import uuid4
 from pydantic import Field
 
 from execution.conversations import commands as c
-from execution.conversations.cards import find_card
+from execution.conversations.cards import approval_of, find_card
 from execution.conversations.machine import CONVERSATION
 from execution.conversations.shapes import Card
 from execution.conversations.state import Conversation, OpenCard
@@ -16,29 +16,40 @@ from execution.conversations.view import open_cards
 from execution.core.orders import Order
 from execution.core.vocabulary import Command
 from execution.log.journal import Journal
+from execution.plans.commands import AnswerApproval
+from execution.plans.machine import PLAN
 from execution.walks.ticks import Tick, explain, tick_of
 from execution.wording import words_of
 from planning.agents.lookup import find_agent
 from planning.checklists.items import Item
 from planning.checklists.values import Unclear
+from tenants.access.callers import STAFF, Caller
 from tenants.features import may_plan_dynamically
 from tenants.fields import Closed, Name, Scalar
-from tenants.problems import Fault, Invalid
+from tenants.problems import Fault, Forbidden, Invalid
 from tenants.threads import in_thread
 
 
 class CardAnswer(Closed):
-    accept: bool | None = Field(None, description="The answer to an offer. On a form, true means Continue.")
+    accept: bool | None = Field(None, description="For an offer or an approval. On a form: Continue.")
     values: dict[Name, Scalar] | None = Field(None, max_length=100, description="By field id.")
     action: Literal["back", "leave", "skip"] | None = None
 
 
 async def answer_card(
-    journal: Journal, conversation: str, card: str, answer: CardAnswer, *, actor: str
+    journal: Journal, conversation: str, card: str, answer: CardAnswer, caller: Caller
 ) -> list[Card]:
     """Returns the cards that are open afterwards."""
     chat = (await journal.head(CONVERSATION, conversation)).state
-    found = find_card(chat, card)
+    found, actor = find_card(chat, card), caller.actor
+    if found.card["kind"] != "form" and answer.accept is None:
+        raise Invalid([Fault("bad_shape", "accept", "This card is answered with true or false.")])
+    if found.card["kind"] == "approval":
+        if found.card.get("audience") == "staff" and caller.role not in STAFF:
+            raise Forbidden("Only the tenant's staff can answer this approval.")
+        plan, number = approval_of(chat, card)
+        await journal.submit(Order(PLAN, plan, [AnswerApproval(number, bool(answer.accept), actor=actor)]))
+        return open_cards((await journal.head(CONVERSATION, conversation, fresh=False)).state)
     if found.card["kind"] == "offer":
         command = await in_thread(_offer_answer)(chat, found, answer, actor)
     else:
@@ -50,8 +61,6 @@ async def answer_card(
 
 def _offer_answer(chat: Conversation, offer: OpenCard, answer: CardAnswer, actor: str) -> Command:
     card = offer.card["id"]
-    if answer.accept is None:
-        raise Invalid([Fault("bad_shape", "accept", "An offer is answered with true or false.")])
     if not answer.accept:
         return c.DeclineOffer(card, actor=actor)
     if not may_plan_dynamically():

@@ -1,4 +1,4 @@
-"""The rules of cards: the current step's form, and the offers that must precede all drafting."""
+"""The rules of cards: the current step's form, the offers that precede all drafting, and approvals."""
 
 from execution.conversations import commands as c
 from execution.conversations import events as e
@@ -19,8 +19,14 @@ def find_card(chat: Conversation, id: str) -> OpenCard:
     raise NotFound("card")
 
 
+def approval_of(chat: Conversation, id: str) -> tuple[str, int]:
+    """The plan and the number of the request behind an open approval card."""
+    plan, _, number = next(slot for slot, each in chat.cards.items() if each.card["id"] == id).partition("/")
+    return plan, int(number)
+
+
 def close_all(chat: Conversation) -> Events:
-    return [e.CardClosed(kind=each.card["kind"]) for each in chat.cards.values()]
+    return [e.CardClosed(slot=slot) for slot in ("form", "offer") if slot in chat.cards]
 
 
 def decide(chat: Conversation, command: c.CardCommand) -> Events:
@@ -29,6 +35,9 @@ def decide(chat: Conversation, command: c.CardCommand) -> Events:
             if chat.guides[-1:] != (plan,):
                 return []
             return [*close_all(chat), _open(chat, card, command.subject)] if card else close_all(chat)
+        case c.ShowApproval(plan, number, card):
+            slot = f"{plan}/{number}"
+            return [_open(chat, card, None, slot)] if card else [e.CardClosed(slot=slot)]
         case c.SubmitForm():
             plan = str(find_card(chat, command.card).card["plan"])
             answered = e.CardAnswered(card=command.card, declined=False, at=command.at)
@@ -39,13 +48,13 @@ def decide(chat: Conversation, command: c.CardCommand) -> Events:
             find_card(chat, command.card)
             return [
                 e.CardAnswered(card=command.card, declined=True, at=command.at),
-                e.CardClosed(kind="offer"),
+                e.CardClosed(slot="offer"),
             ]
         case c.WithdrawOffer():
             find_card(chat, command.card)
             sorry = say(chat.locale, "offer_withdrawn")
             return [
-                e.CardClosed(kind="offer"),
+                e.CardClosed(slot="offer"),
                 e.Replied(seq=chat.messages + 1, turn=chat.turns + 1, text=sorry),
             ]
         case c.RecordJudgement(turn, scores):
@@ -79,5 +88,7 @@ def _offer(
     return _open(chat, card, subject)
 
 
-def _open(chat: Conversation, card: Card, subject: str | None) -> e.CardOpened:
-    return e.CardOpened(card={**card, "id": f"card-{chat.cards_opened + 1}"}, subject=subject)
+def _open(chat: Conversation, card: Card, subject: str | None, slot: str | None = None) -> e.CardOpened:
+    return e.CardOpened(
+        slot=slot or card["kind"], card={**card, "id": f"card-{chat.cards_opened + 1}"}, subject=subject
+    )

@@ -31,6 +31,7 @@ class PostMessage(Timed):
     client_id: str | None = None
     plan: bool = False
     reviewing: Reviewing | None = None
+    unattended: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +50,12 @@ class StartPlan(Timed):
     accepts: str | None = None
     silent: bool = False
     judged: bool = False
+    unattended: bool = False
+
+    @property
+    def reviewed(self) -> bool:
+        """A plan that staff submit is theirs already, and needs no review."""
+        return self.route == "plan" and self.graph is None and self.agent.settings.review_plans
 
 
 @dataclass(frozen=True)
@@ -109,6 +116,14 @@ class DeclineOffer(Timed):
 
 
 @dataclass(frozen=True)
+class ShowApproval(Command):
+    plan: str
+    number: int
+    #: With its id left blank, or None once the request is no longer open.
+    card: Card | None
+
+
+@dataclass(frozen=True)
 class WithdrawOffer(Command):
     card: str
 
@@ -125,7 +140,9 @@ class RecordExpansion(Command):
     allowed: bool
 
 
-CardCommand = ShowForm | SubmitForm | DeclineOffer | WithdrawOffer | RecordJudgement | RecordExpansion
+CardCommand = (
+    ShowForm | ShowApproval | SubmitForm | DeclineOffer | WithdrawOffer | RecordJudgement | RecordExpansion
+)
 ConversationCommand = (
     PostMessage
     | StartPlan

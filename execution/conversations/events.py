@@ -1,7 +1,7 @@
 """Everything that can happen in a conversation."""
 
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -35,6 +35,7 @@ class MessageReceived(Event, frozen=True):
     #: The Plan toggle, and the plan in review that the message is a reply to.
     plan: bool = False
     reviewing: Reviewing | None = None
+    unattended: bool = False
 
 
 class RoutingStarted(Event, frozen=True):
@@ -61,6 +62,7 @@ class PlanAnnounced(Event, frozen=True):
     guided: bool = False
     #: Whether the judge weighs this turn once it has its reply.
     judged: bool = False
+    reviewed: bool = False
 
 
 class TurnHandedOver(Event, frozen=True):
@@ -87,17 +89,18 @@ class GuideEnded(Event, frozen=True):
 
 
 class CardOpened(Event, frozen=True):
-    """It replaces the open card of its kind."""
+    """It replaces the card in its slot: "form", "offer", or one for each approval."""
 
     type = "card_opened"
+    slot: str
     card: Card
     #: What a plan would be drafted for: an offer's subject, or that of a form's expandable step.
-    subject: str | None
+    subject: str | None = None
 
 
 class CardClosed(Event, frozen=True):
     type = "card_closed"
-    kind: Literal["offer", "form"]
+    slot: str
 
 
 class CardAnswered(Event, frozen=True):

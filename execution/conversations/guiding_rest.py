@@ -43,7 +43,7 @@ class Cards(InConversation):
     @documented("answer_card", OpenCards, request=CardAnswer)
     def post(self, request: Request, id: UUID, card: str) -> Response:
         answer = parse(CardAnswer, self.body())
-        answering = answer_card(self.runtime.journal, self.id, card, answer, actor=self.caller.actor)
+        answering = answer_card(self.runtime.journal, self.id, card, answer, self.caller)
         return Response({"cards": self.runtime.wait_for(answering)})
 
 

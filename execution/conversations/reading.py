@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from django.db.models import Q
 
 from execution.conversations.events import MessageReceived, Replied
-from execution.conversations.shapes import Message, Transcript
+from execution.conversations.shapes import Transcript
 from execution.conversations.view import message
 from execution.models import StoredEvent, Stream
 from tenants.gateway.calls import Line
@@ -28,7 +28,7 @@ def transcript(conversation: Stream, *, after: int = 0) -> Transcript:
     rows = Stream.objects.filter(own, kind="plan", view__isnull=False).order_by("created_at")
     plans: list[Any] = list(rows.values_list("view", flat=True))
     return {
-        "messages": messages[::-1],
+        "messages": [message(each) for each in reversed(messages)],
         "plans": plans,
         "cards": (conversation.view or {})["cards"],
     }
@@ -38,38 +38,35 @@ class Recalled(NamedTuple):
     request: str = ""
     history: tuple[Line, ...] = ()
     last_reply: str = ""
+    message: MessageReceived | None = None
 
 
 def recall(conversation: str, turn: int) -> Recalled:
     """A turn's own message, and a bounded part of what was said in the turns before it."""
     messages = _latest(conversation, 2 * TURNS_REMEMBERED + 1, data__turn__lte=turn)
-    asked = {each["turn"]: each["text"] for each in messages if each["role"] == "user"}
-    answered = {each["turn"]: each["text"] for each in messages if each["role"] == "assistant"}
+    asked = {each.turn: each for each in messages if isinstance(each, MessageReceived)}
+    answered = {each.turn: each.text for each in messages if isinstance(each, Replied)}
     if turn not in asked and len(messages) > 2 * TURNS_REMEMBERED:
         # It queued, and the replies to earlier turns came after it.
-        for each in _latest(conversation, 1, data__turn=turn, type=MessageReceived.type):
-            asked[turn] = each["text"]
+        queued = _latest(conversation, 1, data__turn=turn, type=MessageReceived.type)
+        asked |= {each.turn: each for each in queued if isinstance(each, MessageReceived)}
     history: list[Line] = []
     for earlier in sorted(asked.keys() & answered.keys() - {turn}, reverse=True):
-        exchange = [Line("user", _clipped(asked[earlier])), Line("assistant", _clipped(answered[earlier]))]
+        exchange = [
+            Line("user", _clipped(asked[earlier].text)),
+            Line("assistant", _clipped(answered[earlier])),
+        ]
         if sum(len(line.text.encode()) for line in (*exchange, *history)) > HISTORY_BYTES:
             break
         history[:0] = exchange
-    return Recalled(asked.get(turn, ""), tuple(history), next(iter(answered.values()), ""))
-
-
-def received(conversation: str, turn: int) -> MessageReceived:
-    rows = StoredEvent.objects.filter(stream_id=conversation, type=MessageReceived.type, data__turn=turn)
-    return MessageReceived.model_validate(rows.order_by("-version").values_list("data", flat=True)[0])
+    own = asked.get(turn)
+    return Recalled(own.text if own else "", tuple(history), next(iter(answered.values()), ""), own)
 
 
 def _clipped(text: str) -> str:
     return text.encode()[:MESSAGE_BYTES].decode(errors="ignore")
 
 
-def _latest(conversation: str, count: int, **only: object) -> list[Message]:
+def _latest(conversation: str, count: int, **only: object) -> list[MessageReceived | Replied]:
     rows = StoredEvent.objects.filter(stream_id=conversation, type__in=MESSAGES, **only).order_by("-version")
-    return [
-        message(MESSAGES[type].model_validate(data))
-        for type, data in rows.values_list("type", "data")[:count]
-    ]
+    return [MESSAGES[type].model_validate(data) for type, data in rows.values_list("type", "data")[:count]]

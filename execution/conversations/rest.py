@@ -12,8 +12,11 @@ from rest_framework.response import Response
 from execution.access import find_stream
 from execution.conversations import actions
 from execution.conversations.commands import StartConversation
+from execution.conversations.machine import CONVERSATION
 from execution.conversations.reading import transcript
 from execution.conversations.shapes import Summary, Transcript
+from execution.conversations.view import open_cards
+from execution.log.reading import load
 from execution.models import Stream
 from execution.plans.rest import PlanAnswer
 from execution.rest import LogView
@@ -36,6 +39,14 @@ class NewConversation(Closed):
     locale: Locale | None = None
     context: dict[Name, Scalar] | None = Field(None, max_length=50, description="Facts already known.")
     project: UUID | None = Field(None, description="A notebook agent needs one.")
+
+
+class Marks(Closed):
+    unattended: bool = False
+
+
+class SubmittedPlan(Graph, Marks):
+    pass
 
 
 class Entry(BaseModel):
@@ -114,7 +125,10 @@ class ConversationDetail(InConversation):
 
     @documented("get_conversation", ConversationAnswer)
     def get(self, request: Request, id: UUID) -> Response:
-        return Response(transcript(self.row))
+        shown = transcript(self.row)
+        if self.caller.role in STAFF and any(card.get("audience") == "staff" for card in shown["cards"]):
+            shown["cards"] = open_cards(load(CONVERSATION, self.id).state, for_staff=True)
+        return Response(shown)
 
 
 class Token(InConversation):
@@ -152,11 +166,16 @@ class CancelTurn(InConversation):
 class Plans(InConversation):
     roles = {"POST": STAFF}
 
-    @documented("submit_plan", PlanAnswer, status=201, request=Graph)
+    @documented("submit_plan", PlanAnswer, status=201, request=SubmittedPlan)
     def post(self, request: Request, id: UUID) -> Response:
         """Validate a plan as a draft would be, and run it as a turn of its own."""
         agent = find_agent((self.row.view or {})["agent"])
-        command = actions.plan_start(validate(self.body(), agent), agent, actor=self.caller.actor)
+        body = self.body()
+        marks = parse(Marks, {"unattended": body.pop("unattended", False)} if isinstance(body, dict) else {})
+        command = replace(
+            actions.plan_start(validate(body, agent), agent, actor=self.caller.actor),
+            unattended=marks.unattended,
+        )
         return Response(
             self.runtime.wait_for(actions.start_plan(self.runtime.journal, self.id, command)).view(), 201
         )

@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import partial
 
 from execution.conversations.commands import FailRouting, ReplyAtOnce, RouteTurn, StartPlan
-from execution.conversations.reading import recall, received
+from execution.conversations.events import MessageReceived
+from execution.conversations.reading import recall
 from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
 from execution.driving.workbench import Workbench
-from execution.notebooks.routing import route_to_notebook
+from execution.notebooks.routing import route_to_notebook, route_to_review
 from execution.wording import say
 from planning.agents.lookup import find_agent
 from planning.decisions.route import Routing, read_route, route_prompt
@@ -20,17 +21,25 @@ from tenants.gateway.calls import ModelError
 from tenants.threads import in_thread
 
 
-def situation_at(chat: Conversation, conversation: str, turn: int) -> Situation:
+def situation_at(chat: Conversation, conversation: str, turn: int) -> tuple[Situation, MessageReceived]:
     said, agent = recall(conversation, turn), find_agent(chat.agent)
+    assert said.message is not None
     return Situation(
         agent=agent, request=said.request, history=said.history, locale=chat.locale, facts=chat.facts
-    )
+    ), said.message
 
 
 async def route_turn(
     work: RouteTurn, chat: Conversation, bench: Workbench
 ) -> StartPlan | ReplyAtOnce | FailRouting:
-    situation = await in_thread(situation_at)(chat, bench.conversation, work.turn)
+    situation, message = await in_thread(situation_at)(chat, bench.conversation, work.turn)
+    command = await _route(work, message, situation, chat, bench)
+    return replace(command, unattended=message.unattended) if isinstance(command, StartPlan) else command
+
+
+async def _route(
+    work: RouteTurn, message: MessageReceived, situation: Situation, chat: Conversation, bench: Workbench
+) -> StartPlan | ReplyAtOnce | FailRouting:
     agent, fail = situation.agent, partial(FailRouting, work.turn, worth_retrying=False)
     if agent.kind != "guide" and not (agent.members or (agent.kind == "notebook" and chat.project)):
         return fail("The team has no members.", say(chat.locale, "no_members"))
@@ -39,10 +48,13 @@ async def route_turn(
             "The budget is used up.", say(chat.locale, "ending_budget", max_runs=agent.settings.max_runs)
         )
     try:
+        if (chat.project or chat.reviews) and (
+            verdict := await route_to_review(message, situation, chat, bench)
+        ):
+            return verdict
         if agent.kind == "guide":
             return await _route_to_guide(work.turn, situation, chat, bench)
         if agent.kind == "notebook" and chat.project:
-            message = await in_thread(received)(bench.conversation, work.turn)
             return await route_to_notebook(message, situation, chat, bench)
         routing = read_route(await bench.ask("quick", route_prompt(situation), agent=agent.slug), agent)
     except ModelError as error:

@@ -7,11 +7,11 @@ from execution.conversations.cards import Events
 from execution.conversations.state import Conversation
 from execution.core.vocabulary import GiveUp, Interrupt
 from execution.wording import say
+from planning.agents.budget import ROUTING_ATTEMPTS
 from tenants.problems import TooFast, WrongStage
 
 MAX_WAITING = 100
 MAX_PLANS = 200
-ROUTING_ATTEMPTS = 2
 
 
 def start(command: c.StartConversation) -> Events:
@@ -34,6 +34,7 @@ def decide(chat: Conversation, command: c.ConversationCommand) -> Events:
                     at=command.at,
                     plan=plan,
                     reviewing=reviewing,
+                    unattended=command.unattended,
                 )
             ]
         case c.StartPlan():
@@ -102,7 +103,9 @@ def _start_plan(chat: Conversation, command: c.StartPlan) -> Events:
         )
     if len(chat.plans) >= MAX_PLANS and not command.answers:
         raise TooFast(f"{MAX_PLANS} plans are running in this conversation. Wait for one to end.")
-    announced = e.PlanAnnounced(turn=turn, plan=command.plan, guided=guided, judged=command.judged)
+    announced = e.PlanAnnounced(
+        turn=turn, plan=command.plan, guided=guided, judged=command.judged, reviewed=command.reviewed
+    )
     return [*events, *(cards.close_all(chat) if guided else ()), announced]
 
 

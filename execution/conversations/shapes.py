@@ -1,6 +1,6 @@
 """What a client is shown of a conversation."""
 
-from typing import Literal
+from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -26,12 +26,15 @@ class Field(TypedDict):
 
 class Card(TypedDict):
     id: str
-    kind: Literal["offer", "form"]
+    kind: Literal["offer", "form", "approval"]
     title: str
     plan: str | None
     step: str | None
     fields: list[Field]
     actions: list[Literal["back", "leave"]]
+    audience: NotRequired[Literal["user", "staff"]]
+    #: Exactly what will be sent. Only staff see that of a card for staff.
+    payload: NotRequired[dict[str, Any] | None]
 
 
 class Transcript(TypedDict):

@@ -33,7 +33,9 @@ class Conversation:
     plans: dict[str, int] = field(default_factory=dict)
     #: The guided plans under way. A sub-plan comes after its parent, and the last one has the floor.
     guides: tuple[str, ...] = ()
-    #: By kind.
+    #: Whether any of its plans has waited in review, so that a message may be a verdict.
+    reviews: bool = False
+    #: By slot.
     cards: dict[str, OpenCard] = field(default_factory=dict)
     cards_opened: int = 0
     #: Whether it is still to be decided if the open form's step gets an offer.
@@ -60,7 +62,12 @@ def evolve(chat: Conversation, event: e.ConversationEvent) -> Conversation:
         case e.PlanAnnounced():
             guides = (*chat.guides, event.plan) if event.guided else chat.guides
             judged = (*chat.judged, event.turn) if event.judged else chat.judged
-            return replace(_owed_by(chat, event.turn, event.plan), guides=guides, judged=judged)
+            return replace(
+                _owed_by(chat, event.turn, event.plan),
+                guides=guides,
+                judged=judged,
+                reviews=chat.reviews or event.reviewed,
+            )
         case e.TurnHandedOver():
             return _owed_by(chat, event.turn, event.plan)
         case e.Replied():
@@ -68,11 +75,11 @@ def evolve(chat: Conversation, event: e.ConversationEvent) -> Conversation:
         case e.GuideEnded():
             return replace(chat, guides=tuple(plan for plan in chat.guides if plan != event.plan))
         case e.CardOpened(card=card):
-            cards = {**chat.cards, card["kind"]: OpenCard(card, event.subject)}
-            expandable = card["kind"] == "form" and event.subject is not None
+            cards = {**chat.cards, event.slot: OpenCard(card, event.subject)}
+            expandable = event.subject is not None if event.slot == "form" else chat.expandable
             return replace(chat, cards=cards, cards_opened=chat.cards_opened + 1, expandable=expandable)
         case e.CardClosed():
-            cards = {kind: card for kind, card in chat.cards.items() if kind != event.kind}
+            cards = {slot: card for slot, card in chat.cards.items() if slot != event.slot}
             return replace(chat, cards=cards, expandable=chat.expandable and "form" in cards)
         case e.CardAnswered():
             return (

@@ -18,8 +18,14 @@ def view(chat: Conversation, id: str, version: int) -> Summary:
     }
 
 
-def open_cards(chat: Conversation) -> list[Card]:
-    return [chat.cards[kind].card for kind in sorted(chat.cards)]
+def open_cards(chat: Conversation, *, for_staff: bool = False) -> list[Card]:
+    cards = sorted(
+        (each.card for each in chat.cards.values()), key=lambda card: int(card["id"].rpartition("-")[2])
+    )
+    return [
+        {**card, "payload": None} if card.get("audience") == "staff" and not for_staff else card
+        for card in cards
+    ]
 
 
 def message(event: MessageReceived | Replied) -> Message:

@@ -26,7 +26,7 @@ async def perform(work: c.ConversationWork, chat: Conversation, bench: Workbench
 async def _judge(turn: int, chat: Conversation, bench: Workbench) -> c.RecordJudgement:
     if chat.guides or chat.silent_until:
         return c.RecordJudgement(turn, None)
-    situation = await in_thread(situation_at)(chat, bench.conversation, turn)
+    situation, _ = await in_thread(situation_at)(chat, bench.conversation, turn)
     try:
         scores = read_scores(await bench.ask("quick", judge_prompt(situation), agent=chat.agent))
     except ModelError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
@@ -29,6 +30,8 @@ class Machine(Generic[State]):
     outstanding: Callable[[State], Sequence[Work]]
     #: What is stored for readers, from the state, the stream's id and its version.
     view: Callable[[State, str, int], Mapping[str, Any] | None]
+    #: When something is next to happen by itself, such as a deadline. Waiting for it holds no lease.
+    alarm: Callable[[State], datetime | None] = lambda state: None
     #: The state's class, for streams that grow without bound: their state is stored, not replayed.
     stored_as: Any = None
 

@@ -80,5 +80,10 @@ class Interrupt(Command):
 
 
 @dataclass(frozen=True)
+class Ring(Timed):
+    """The time that the stream set its alarm for may have come."""
+
+
+@dataclass(frozen=True)
 class GiveUp(Command):
     """Too many drivers in a row have died on this stream."""

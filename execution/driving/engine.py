@@ -12,8 +12,8 @@ from uuid import uuid4
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from execution.core.orders import Change, LeaseLost
-from execution.core.vocabulary import Claim
+from execution.core.orders import Change, LeaseLost, Order
+from execution.core.vocabulary import Claim, Ring
 from execution.driving import roster
 from execution.driving.driver import Driver, Performer
 from execution.driving.roster import Sighting
@@ -50,6 +50,7 @@ class Engine:
         self._max_claims = max_claims
         self._drivers: dict[str, tuple[Driver[Any], asyncio.Task[None]]] = {}
         self._wanted_again: dict[str, Sighting] = {}
+        self._ringing: dict[str, asyncio.Task[None]] = {}
         self._stopping = False
         # One thread, and so one connection, that a busy pool can never keep from beating.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="heartbeat")
@@ -75,6 +76,9 @@ class Engine:
             try:
                 for seen in await self._aside(self._sweep):
                     self.wake(seen)
+                for seen in await self._aside(roster.alarms):
+                    if seen.stream not in self._ringing:
+                        self._ringing[seen.stream] = asyncio.create_task(self._ring(seen))
             except DatabaseError as error:
                 logger.warning("Could not sweep: %r", error)
             except Exception:
@@ -126,6 +130,17 @@ class Engine:
             del self._drivers[seen.stream]
         if again := self._wanted_again.pop(seen.stream, None):
             self.wake(again)
+
+    async def _ring(self, seen: Sighting) -> None:
+        try:
+            with as_tenant(seen.tenant):
+                await self._journal.submit(Order(MACHINES[seen.kind], seen.stream, [Ring()]))
+        except Exception:
+            logger.exception(
+                "The alarm of %s %s failed, and the next sweep will try again.", seen.kind, seen.stream
+            )
+        finally:
+            del self._ringing[seen.stream]
 
     async def _aside(self, job: Callable[[], Any]) -> Any:
         try:

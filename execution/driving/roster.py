@@ -9,6 +9,8 @@ from django.db.models.functions import Now
 from execution.models import Stream, Worker
 from tenants.scope import across_tenants
 
+ALARMS_AT_ONCE = 200
+
 
 class Sighting(NamedTuple):
     tenant: int
@@ -43,3 +45,13 @@ def sweep(worker: str, *, kinds: list[str], room: int, take_over: bool) -> list[
         rows = Stream.objects.filter(kind__in=kinds).values_list("tenant", "kind", "id", "version", "holder")
         found = [*rows.filter(held), *rows.filter(due_at__isnull=False).order_by("due_at")[:room]]
     return [Sighting(tenant, kind, str(id), version, holder) for tenant, kind, id, version, holder in found]
+
+
+def alarms() -> list[Sighting]:
+    with across_tenants():
+        rows = (
+            Stream.objects.filter(alarm_at__lte=Now())
+            .order_by("alarm_at")
+            .values_list("tenant", "kind", "id")
+        )
+        return [Sighting(tenant, kind, str(id)) for tenant, kind, id in rows[:ALARMS_AT_ONCE]]

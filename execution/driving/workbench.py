@@ -41,6 +41,7 @@ class Workbench:
     unrecorded: list[Command] = field(default_factory=list)
     #: The pieces of the reply that have been streamed.
     written: list[str] = field(default_factory=list)
+    _tenant: Tenant | None = None
     _reach: Reach | None = None
     _kept: dict[str, Closable] = field(default_factory=dict)
 
@@ -83,7 +84,12 @@ class Workbench:
             on_usage=lambda usage: self.unrecorded.append(RecordUsage(usage)),
         )
 
+    async def tenant(self) -> Tenant:
+        if self._tenant is None:
+            self._tenant = await in_thread(Tenant.objects.get)(id=current_tenant())
+        return self._tenant
+
     async def reach(self) -> Reach:
         if self._reach is None:
-            self._reach = Reach.of(await in_thread(Tenant.objects.get)(id=current_tenant()))
+            self._reach = Reach.of(await self.tenant())
         return self._reach

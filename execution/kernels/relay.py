@@ -5,6 +5,7 @@ So the connection file and the sockets stay in here, and the server reads bounde
 """
 
 import json
+import math
 import os
 import resource
 import subprocess
@@ -16,6 +17,7 @@ from typing import Any
 
 OUTPUTS = {"stream", "display_data", "update_display_data", "execute_result", "error", "clear_output"}
 KERNEL_FLAGS = ["--HistoryManager.enabled=False", "--InteractiveShell.colors=nocolor"]
+REPLY_SECONDS = 2
 INTERRUPT_EVERY = 0.7
 
 
@@ -55,6 +57,7 @@ class Relay:
         self.started = self.idle = False
         self.reply: dict[str, Any] | None = None
         self.interrupt_at: float | None = None
+        self.give_up_at = math.inf
 
     def serve(self) -> None:
         while self.manager.is_alive():
@@ -67,6 +70,13 @@ class Relay:
                 if any(item.get("source") == "ask_exit" for item in self.reply.get("payload", [])):
                     return
                 self.finish(self.reply)
+            elif self.idle and self.interrupt_at is None:
+                # The kernel sends no reply when it fails in its own code, as on very deeply nested source.
+                self.give_up_at = min(self.give_up_at, time.monotonic() + REPLY_SECONDS)
+                if self.give_up_at <= time.monotonic():
+                    self.finish(
+                        {"status": "error", "ename": "KernelError", "evalue": "The cell could not be run."}
+                    )
             # The kernel ignores a signal that comes before the cell has begun.
             elif self.started and self.interrupt_at is not None and self.interrupt_at <= time.monotonic():
                 if self.idle:

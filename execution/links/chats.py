@@ -10,6 +10,8 @@ from execution.conversations.shapes import Card
 from execution.conversations.state import Conversation
 from execution.core.orders import Change, Order
 from execution.core.vocabulary import Command, Report
+from execution.notebooks.events import Told
+from execution.plans.approvals import open_requests
 from execution.plans.commands import Cancel, OpenPlan
 from execution.plans.events import Brief
 from execution.plans.machine import PLAN
@@ -19,16 +21,23 @@ from execution.walks.commands import FillForm, OpenTurn, Pause, Resume
 from execution.walks.events import TurnClosed
 from execution.walks.position import collected, current
 from execution.walks.speech import farewell
-from execution.wording import say
+from execution.wording import say, words_of
+from planning.agents.budget import turn_budget
 
 
 def from_plan(change: Change[Plan]) -> Iterator[Command]:
     id, plan = change.head.id, change.head.state
     before = change.before.state if change.before.version else None
     ends = plan.ended and not (before and before.ended)
+    yield from _approvals(id, plan, before)
     if not plan.guided:
-        if ends:
-            yield talk.EndTurn(plan.brief.turn, reply(plan))
+        if plan.brief.reviewed:
+            yield from (
+                talk.EndTurn(event.turn, event.text) for event in change.events if isinstance(event, Told)
+            )
+        discarded = plan.stage == "cancelled" and not plan.reason
+        if ends and not discarded:
+            yield talk.EndTurn(None if plan.review.replied else plan.brief.turn, reply(plan))
         return
     form = _form(id, plan)
     if not ends and form != (_form(id, before) if before else talk.ShowForm(id, None)):
@@ -45,6 +54,27 @@ def from_plan(change: Change[Plan]) -> Iterator[Command]:
             reply=farewell(plan),
             collected=tuple(each for _, each in collected(plan)),
         )
+
+
+def _approvals(id: str, plan: Plan, before: Plan | None) -> Iterator[talk.ShowApproval]:
+    now, then = open_requests(plan), open_requests(before) if before else {}
+    yield from (talk.ShowApproval(id, number, None) for number in then if number not in now)
+    for number, request in now.items():
+        if number not in then:
+            step = plan.runs[request.step].step
+            subject = step.member if plan.direct and step.kind == "agent" else step.title
+            card: Card = {
+                "id": "",
+                "kind": "approval",
+                "title": words_of(plan.brief.locale)["approval"].format(title=subject),
+                "plan": id,
+                "step": step.id,
+                "fields": [],
+                "actions": [],
+                "audience": request.audience,
+                "payload": request.payload,
+            }
+            yield talk.ShowApproval(id, number, card)
 
 
 def _form(id: str, plan: Plan) -> talk.ShowForm:
@@ -117,10 +147,12 @@ def _opening(command: talk.StartPlan, change: Change[Conversation], turn: int) -
         locale=chat.locale,
         facts=chat.facts,
         agent=command.agent,
-        runs=max(command.agent.settings.max_runs - spent, 0),
+        runs=max(turn_budget(command.agent) - spent, 0),
         opened_on=command.at.date(),
         parent=chat.guides[0] if command.accepts and len(chat.guides) > 1 else None,
         storyline=command.storyline,
+        unattended=command.unattended,
+        reviewed=command.reviewed,
         project=chat.project if command.route in ("cells", "notebook") else None,
         user=chat.user or say(chat.locale, "someone"),
     )

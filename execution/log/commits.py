@@ -32,6 +32,7 @@ class Append:
     holder: str
     due: bool
     project: str | None = None
+    alarm: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

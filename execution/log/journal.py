@@ -185,4 +185,5 @@ def _append(change: Change[Any]) -> Append:
         state=None if state is None else orjson.Fragment(state),
         holder=head.lease.holder or "",
         due=head.due,
+        alarm=head.machine.alarm(head.state),
     )

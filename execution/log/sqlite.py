@@ -16,10 +16,12 @@ from tenants.problems import Unavailable
 VERSION = "SELECT tenant_id, version FROM execution_stream WHERE id = %s"
 PUT_STREAM = """
     INSERT INTO execution_stream
-        (id, tenant_id, kind, conversation, project, user, created_at, version, view, state, holder, due_at)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+        (id, tenant_id, kind, conversation, project, user, created_at,
+        version, view, state, holder, due_at, alarm_at)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
     ON CONFLICT (id) DO UPDATE SET
         version = excluded.version, view = excluded.view, state = excluded.state, holder = excluded.holder,
+        alarm_at = excluded.alarm_at,
         due_at = CASE WHEN excluded.due_at IS NOT NULL THEN coalesce(due_at, excluded.due_at) END
 """
 ADD_EVENT = """
@@ -68,7 +70,10 @@ def _write(cursor: CursorWrapper, commit: Commit) -> bool:
             at,
         ]
         derived = [_json(append.view), _json(append.state), append.holder, at if append.due else None]
-        cursor.execute(PUT_STREAM, [*identity, append.version, *derived])
+        cursor.execute(
+            PUT_STREAM,
+            [*identity, append.version, *derived, connection.ops.adapt_datetimefield_value(append.alarm)],
+        )
         cursor.executemany(
             ADD_EVENT,
             [

@@ -45,6 +45,7 @@ def differences(stream: Stream) -> list[str]:
         "project": (stream.project and str(stream.project), project_of(head)),
         "user": (stream.user, user_of(head)),
         "holder": (stream.holder, head.lease.holder or ""),
+        "alarm": (stream.alarm_at, machine.alarm(head.state)),
         "due time": (stream.due_at is not None, head.due),
     }
     if state and stream.state and stream.state.get("format") == snapshots.FORMAT:

@@ -56,6 +56,7 @@ class Migration(migrations.Migration):
                     "due_at",
                     models.DateTimeField(help_text="Since when there is work and no holder.", null=True),
                 ),
+                ("alarm_at", models.DateTimeField(null=True)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -202,6 +203,14 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path")
                 ],
             },
+        ),
+        migrations.AddIndex(
+            model_name="stream",
+            index=models.Index(
+                condition=models.Q(("alarm_at__isnull", False)),
+                fields=["alarm_at"],
+                name="streams_with_alarm",
+            ),
         ),
         migrations.AddIndex(
             model_name="stream",

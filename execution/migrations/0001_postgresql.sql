@@ -45,17 +45,17 @@ BEGIN
 
         FOR a IN SELECT * FROM jsonb_to_recordset(c.appends) AS x(
             stream uuid, kind text, conversation uuid, project uuid, "user" text, expected integer, version integer,
-            events jsonb, view jsonb, state jsonb, holder text, due boolean)
+            events jsonb, view jsonb, state jsonb, holder text, due boolean, alarm timestamptz)
         LOOP
             IF a.expected = 0 THEN
                 INSERT INTO execution_stream
                     (id, tenant_id, kind, conversation, project, "user", created_at, version, view, state,
-                    holder, due_at)
+                    holder, due_at, alarm_at)
                 VALUES (a.stream, c.tenant, a.kind, a.conversation, a.project, a."user", c.at, a.version, a.view,
-                    a.state, a.holder, CASE WHEN a.due THEN now() END);
+                    a.state, a.holder, CASE WHEN a.due THEN now() END, a.alarm);
             ELSE
                 UPDATE execution_stream
-                SET version = a.version, view = a.view, state = a.state, holder = a.holder,
+                SET version = a.version, view = a.view, state = a.state, holder = a.holder, alarm_at = a.alarm,
                     due_at = CASE WHEN a.due THEN coalesce(due_at, now()) END
                 WHERE id = a.stream;
             END IF;

@@ -1,5 +1,6 @@
 """What callers can do with a notebook plan, over REST and the socket alike."""
 
+from django.db.models import Q
 from pydantic import Field
 
 from execution.core.machine import Head
@@ -22,11 +23,9 @@ class NewVerdict(Closed):
     text: Prose | None = Field(None, description="For `revise`: what should change.")
 
 
-def open_plan_of(conversation: str, *stages: Stage) -> Stream | None:
-    """The newest of a conversation's own notebook plans that is in one of these stages."""
-    rows = Stream.objects.filter(
-        conversation=conversation, kind="plan", project__isnull=False, view__stage__in=stages
-    )
+def open_plan_of(owner: Q, *stages: Stage) -> Stream | None:
+    """The newest of a conversation's or project's plans that is in one of these stages."""
+    rows = Stream.objects.filter(owner, kind="plan", view__stage__in=stages)
     return rows.order_by("created_at").last()
 
 
@@ -49,9 +48,10 @@ def resumption(caller: Caller) -> ResumeBuild:
     return ResumeBuild(by=name_of(caller), conversation=caller.conversation, actor=caller.actor)
 
 
-async def steer(journal: Journal, row: Stream, command: NotebookCommand) -> Head[Plan]:
-    if row.project is None:
-        raise WrongStage(
-            "Only a notebook plan waits in review, or stalls. Any other runs and resumes by itself."
-        )
-    return (await journal.submit(Order(PLAN, str(row.id), [command]))).head
+async def steer(
+    journal: Journal, plan: str, command: NotebookCommand, *, key: str | None = None
+) -> Head[Plan]:
+    head = await journal.head(PLAN, plan, fresh=False)
+    if head.state.mode not in ("notebook", "reviewed"):
+        raise WrongStage("This plan neither waits in review nor stalls: it runs and resumes by itself.")
+    return (await journal.submit(Order(PLAN, head.id, [command]), key=key)).head

@@ -10,7 +10,11 @@ from planning.research.findings import Finding
 
 def actions(plan: Plan) -> list[Action]:
     if plan.stage == "review":
-        return ["execute", "build_only", "revise", "discard"]
+        return (
+            ["execute", "build_only", "revise", "discard"]
+            if plan.kind == "notebook"
+            else ["execute", "revise", "discard"]
+        )
     if plan.stage == "built" and not plan.review.at_work:
         return ["execute", "discard"]
     return ["resume", "cancel"] if plan.review.stalled else ["cancel"]

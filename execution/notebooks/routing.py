@@ -1,13 +1,14 @@
 """Routes a message to a notebook agent: a verdict on a plan in review, a new plan, or direct work."""
 
+from django.db.models import Q
+
 from execution.conversations.commands import ReplyAtOnce, StartPlan
 from execution.conversations.events import MessageReceived, Reviewing
 from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
-from execution.core.orders import Order
 from execution.driving.workbench import Workbench
 from execution.log.reading import load
-from execution.notebooks.actions import open_plan_of
+from execution.notebooks.actions import open_plan_of, steer
 from execution.notebooks.commands import GiveVerdict
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
@@ -24,25 +25,34 @@ from planning.decisions.verdict import (
 )
 from planning.prompts.rendering import Situation
 from tenants.gateway.calls import ModelError
-from tenants.problems import StaleRevision, WrongStage
+from tenants.problems import Invalid, StaleRevision, WrongStage
 from tenants.threads import in_thread
 
 CONTEXT_SHOWN = 6000
 
 
-async def route_to_notebook(
+async def route_to_review(
     message: MessageReceived, situation: Situation, chat: Conversation, bench: Workbench
-) -> StartPlan | ReplyAtOnce:
-    turn, slug = message.turn, situation.agent.slug
+) -> StartPlan | ReplyAtOnce | None:
+    """None if the conversation has no plan in review for the message to be about."""
     if message.reviewing:
         return await _typed_verdict(message, message.reviewing, situation, chat, bench)
-    if await in_thread(open_plan_of)(bench.conversation, "drafting", "review"):
+    if await in_thread(open_plan_of)(Q(conversation=bench.conversation), "drafting", "review"):
         # It was written before the draft could be seen, so it neither approves it nor starts another.
-        return _reply(turn, "unsure", "verdict_stale", chat)
-    # A stray "go ahead" is no request for a plan.
-    if message.plan and not plain_meaning(message.text):
+        return _reply(message.turn, "unsure", "verdict_stale", chat)
+    if plain_meaning(message.text) in ("execute", "build_only", "discard"):
+        # A repeated "go ahead" is no request for more work.
+        return _reply(message.turn, "unsure", "verdict_idle", chat)
+    return None
+
+
+async def route_to_notebook(
+    message: MessageReceived, situation: Situation, chat: Conversation, bench: Workbench
+) -> StartPlan:
+    turn, slug = message.turn, situation.agent.slug
+    if message.plan:
         return answer_with(turn, Routing(route="plan"), situation, "notebook")
-    if not message.plan and wants_code(await bench.ask("quick", work_prompt(situation), agent=slug)):
+    if wants_code(await bench.ask("quick", work_prompt(situation), agent=slug)):
         return answer_with(turn, Routing(route="cells"), situation, "cells")
     files = await in_thread(describe_files)(str(chat.project))
     context = "\n".join(f'File "{each.id}": {each.description}' for each in files)
@@ -75,10 +85,8 @@ async def _typed_verdict(
     )
     try:
         # The key makes this safe to repeat, should the worker die before the turn's reply is committed.
-        await bench.tools.journal.submit(
-            Order(PLAN, seen.plan, [verdict]), key=f"{bench.conversation}:{turn}"
-        )
-    except (StaleRevision, WrongStage):
+        await steer(bench.tools.journal, seen.plan, verdict, key=f"{bench.conversation}:{turn}")
+    except (StaleRevision, WrongStage, Invalid):
         return _reply(turn, meaning, "verdict_stale", chat)
     return _reply(turn, meaning, f"verdict_{meaning}", chat)
 
@@ -88,8 +96,12 @@ def _reply(turn: int, meaning: Meaning, key: str, chat: Conversation) -> ReplyAt
 
 
 def _described(plan: Plan) -> str:
-    steps = [run.step for run in plan.runs.values() if run.step.kind == "cell"]
-    lines = (f"- {step.title}: {step.instructions}\n{step.code or step.sketch}" for step in steps)
+    steps = [run.step for run in plan.runs.values()]
+    lines = (
+        f"- {step.title}: {step.instructions}"
+        + (f"\n{step.code or step.sketch}" if step.kind == "cell" else "")
+        for step in steps
+    )
     return "\n".join((f"The plan in review: {plan.title}. {plan.review.document.summary}", *lines))[
         :CONTEXT_SHOWN
     ]

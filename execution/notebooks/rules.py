@@ -22,6 +22,7 @@ from execution.plans.events import (
 from execution.plans.state import Plan
 from execution.projects.events import CellSettled, JobOutcome
 from execution.wording import say
+from planning.agents.budget import turn_budget
 from tenants.problems import Fault, Invalid, StaleRevision, WrongStage
 
 
@@ -56,7 +57,7 @@ def decide(plan: Plan, command: c.NotebookCommand | shared.PlanCommand) -> Seque
             if plan.ended or not plan.review.stalled:
                 raise WrongStage("This plan is not stalled. Perhaps someone else has resumed it already.")
             resumed = e.Resumed(
-                by=command.by, conversation=_listener(plan, command), runs=plan.settings.max_runs
+                by=command.by, conversation=_listener(plan, command), runs=turn_budget(plan.brief.agent)
             )
             return [
                 resumed,
@@ -117,7 +118,7 @@ def _review(plan: Plan, verdict: c.GiveVerdict) -> list[Event]:
         text="\n".join(filter(None, (verdict.text, *notes))) if verdict.verdict == "revise" else "",
         by=verdict.by,
         conversation=_listener(plan, verdict),
-        runs=plan.settings.max_runs,
+        runs=turn_budget(plan.brief.agent),
     )
     match verdict.verdict:
         case "execute" if plan.stage == "built":

@@ -68,6 +68,8 @@ def _report(plan: Plan) -> str:
     """The count comes from the log, whatever the model writes after it."""
     done = sum(run.status == "done" for run in plan.runs.values())
     count = say(plan.brief.locale, "cells_ran", done=done, total=len(plan.runs))
+    if again := [run.step.title for run in plan.runs.values() if run.attempts > 1]:
+        count += " " + say(plan.brief.locale, "cells_ran_again", titles=", ".join(again))
     written = plan.composition and plan.composition.text
     quoted = [
         f"````\n{output[:OUTPUT_QUOTED].replace('````', '')}\n````" for _, output in plan.outputs() if output

@@ -1,9 +1,10 @@
 """What can be asked of a plan, and the work that it asks of its driver."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from execution.core.vocabulary import Command, GiveUp, Interrupt, Timed, Work
-from execution.plans.events import Brief, FailureCause, Planner
+from execution.core.vocabulary import Command, GiveUp, Interrupt, Ring, Timed, Work
+from execution.plans.events import Brief, FailureCause, Planner, ToolRequested
 from planning.graph.steps import Graph
 from tenants.problems import Fault
 
@@ -52,6 +53,29 @@ class AnswerCondition(Command):
 
 
 @dataclass(frozen=True)
+class AskApproval(Timed):
+    step: str
+    payload: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class AnswerApproval(Timed):
+    number: int
+    granted: bool
+
+
+@dataclass(frozen=True)
+class RequestTool(Command):
+    call: ToolRequested
+
+
+@dataclass(frozen=True)
+class FinishTool(Command):
+    step: str
+    text: str
+
+
+@dataclass(frozen=True)
 class RetryStep(Command):
     step: str
 
@@ -77,17 +101,9 @@ class KeepText(Command):
     text: str
 
 
-Result = (
-    AcceptDraft
-    | RejectDraft
-    | FinishStep
-    | FailStep
-    | AnswerCondition
-    | RetryStep
-    | EndComposition
-    | KeepText
-)
-PlanCommand = Result | Cancel | StopTurn | Interrupt | GiveUp
+StepResult = FinishStep | FailStep | AnswerCondition | AskApproval | RequestTool | FinishTool | RetryStep
+Result = StepResult | AcceptDraft | RejectDraft | EndComposition | KeepText
+PlanCommand = Result | AnswerApproval | Ring | Cancel | StopTurn | Interrupt | GiveUp
 
 
 @dataclass(frozen=True)
@@ -100,6 +116,18 @@ class Draft(Work):
 class RunStep(Work):
     step: str
     attempt: int
+    tool_rounds: int = 0
+
+
+@dataclass(frozen=True)
+class CallTool(Work):
+    step: str
+    tool_rounds: int
+
+
+@dataclass(frozen=True)
+class PrepareApproval(Work):
+    step: str
 
 
 @dataclass(frozen=True)
@@ -125,4 +153,4 @@ class StopWriting(Work):
     pass
 
 
-PlanWork = Draft | RunStep | AskCondition | BackOff | Compose | StopWriting
+PlanWork = Draft | RunStep | CallTool | PrepareApproval | AskCondition | BackOff | Compose | StopWriting

@@ -48,10 +48,13 @@ async def draft(work: Draft, plan: Plan, bench: Workbench) -> Command:
 
 
 async def _team(plan: Plan, situation: Situation, faults: list[Fault], bench: Workbench) -> Attempt:
-    async def read(answer: Completion) -> Command:
-        return AcceptDraft(read_team_draft(answer, situation.agent))
+    done = [run.step for run in plan.runs.values() if run.status == "done"]
+    undone = [run.step for run in plan.runs.values() if run.status != "done" and run.cause != "condition"]
 
-    return team_draft_prompt(situation, faults), read
+    async def read(answer: Completion) -> Command:
+        return AcceptDraft(read_team_draft(answer, situation.agent, done=done))
+
+    return team_draft_prompt(situation, faults, done=done, undone=undone, wishes=plan.review.wishes), read
 
 
 async def _guided(plan: Plan, situation: Situation, faults: list[Fault], bench: Workbench) -> Attempt:

@@ -1,12 +1,13 @@
 """Everything that can happen to a plan."""
 
-from datetime import date
+from datetime import date, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from execution.core.vocabulary import Event
 from execution.plans.shapes import Stage
+from planning.agents.members import Audience
 from planning.agents.spec import AgentSpec
 from planning.graph.steps import Graph
 from tenants.problems import Fault
@@ -15,8 +16,9 @@ from tenants.problems import Fault
 Route = Literal["small_talk", "single", "answer", "discuss", "cells", "plan", "guided", "notebook"]
 Kind = Literal["team", "guided", "notebook"]
 Planner = Literal["planning", "planning_fallback"]
-FailureCause = Literal["error", "model_down", "too_long", "no_sandbox", "outcome_unknown"]
-SkipCause = Literal["needs", "condition", "budget", "stopped"]
+FailureCause = Literal["error", "model_down", "too_long", "no_sandbox", "unattended", "outcome_unknown"]
+SkipCause = Literal["needs", "condition", "budget", "stopped", "denied", "expired", "unattended"]
+ApprovalOutcome = Literal["granted", "denied", "expired"]
 Ending = Literal[
     "cancelled",
     "gave_up",
@@ -48,6 +50,9 @@ class Brief(BaseModel, frozen=True):
     storyline: str | None = None
     project: str | None = None
     user: str = ""
+    unattended: bool = False
+    #: A team's plan that waits for a verdict before it runs.
+    reviewed: bool = False
 
     @property
     def kind(self) -> Kind:
@@ -85,6 +90,66 @@ class DraftRejected(Event, frozen=True):
 class PlanValidated(Event, frozen=True):
     type = "plan_validated"
     graph: Graph
+
+
+class Replanning(Event, frozen=True):
+    """The next draft is for the remainder, and the steps that are done stay done."""
+
+    type = "replanning"
+
+
+class ReplanAbandoned(Event, frozen=True):
+    type = "replan_abandoned"
+
+
+class ApprovalNeeded(Event, frozen=True):
+    type = "approval_needed"
+    step: str
+
+
+class ApprovalRequested(Event, frozen=True):
+    type = "approval_requested"
+    step: str
+    number: int
+    audience: Audience
+    payload: dict[str, Any]
+    deadline: datetime | None
+
+
+class ApprovalAnswered(Event, frozen=True):
+    type = "approval_answered"
+    step: str
+    number: int
+    outcome: ApprovalOutcome
+
+
+class ToolRequested(Event, frozen=True):
+    type = "tool_requested"
+    step: str
+    url: str
+    tool: str
+    arguments: dict[str, Any]
+    repeatable: bool
+    approver: Audience | None
+
+
+class ToolStarted(Event, frozen=True):
+    type = "tool_started"
+    step: str
+
+
+class ToolReturned(Event, frozen=True):
+    type = "tool_returned"
+    step: str
+    text: str
+
+
+class PassEnded(Event, frozen=True):
+    """A repeating step has an output, and its `until` is to be asked of it."""
+
+    type = "pass_ended"
+    step: str
+    output: str
 
 
 class ConditionAsked(Event, frozen=True):
@@ -166,6 +231,15 @@ PlanEvent = (
     | StepSkipped
     | ConditionAsked
     | ConditionAnswered
+    | PassEnded
+    | ApprovalNeeded
+    | ApprovalRequested
+    | ApprovalAnswered
+    | ToolRequested
+    | ToolStarted
+    | ToolReturned
+    | Replanning
+    | ReplanAbandoned
     | PlanOpened
     | StageChanged
     | DraftStarted

@@ -4,11 +4,13 @@ import asyncio
 from functools import partial
 
 from execution.driving.workbench import Workbench
-from execution.plans.commands import FailStep, FinishStep, RunStep
+from execution.plans.commands import FailStep, FinishStep, RequestTool, RunStep
 from execution.plans.services import call_service
 from execution.plans.situation import situation_of
 from execution.plans.state import Plan
+from execution.plans.tools import next_tool
 from execution.walks.grounded import answer_grounded
+from planning.decisions.tools import with_results
 from planning.graph.steps import AgentStep
 from planning.knowledge.shelf import passages_for
 from planning.prompts.answers import member_prompt, small_talk_prompt
@@ -18,7 +20,7 @@ from tenants.gateway.calls import Completion, ModelError
 from tenants.threads import in_thread
 
 
-async def run_step(work: RunStep, plan: Plan, bench: Workbench) -> FinishStep | FailStep:
+async def run_step(work: RunStep, plan: Plan, bench: Workbench) -> FinishStep | FailStep | RequestTool:
     step = plan.runs[work.step].step
     assert isinstance(step, AgentStep)
     actor = {"small_talk": "model:quick", "answer": "model:chat", "discuss": "model:chat"}.get(
@@ -42,6 +44,8 @@ async def run_step(work: RunStep, plan: Plan, bench: Workbench) -> FinishStep | 
             error.worth_retrying_now if plan.direct else error.transient,
             error.retry_after,
         )
+    if not isinstance(answer, Completion):
+        return answer
     if answer.finish == "refused":
         return fail("error", "The model declined.", False)
     if not answer.text.strip():
@@ -49,7 +53,7 @@ async def run_step(work: RunStep, plan: Plan, bench: Workbench) -> FinishStep | 
     return FinishStep(step.id, answer.text.strip(), cut_off=answer.finish == "length", actor=actor)
 
 
-async def _ask(step: AgentStep, plan: Plan, bench: Workbench) -> Completion:
+async def _ask(step: AgentStep, plan: Plan, bench: Workbench) -> Completion | RequestTool | FailStep:
     brief = plan.brief
     # A step that needs others works from their outputs. One that starts a plan has only the conversation.
     situation = await situation_of(plan, with_history=not step.needs)
@@ -68,5 +72,10 @@ async def _ask(step: AgentStep, plan: Plan, bench: Workbench) -> Completion:
     if brief.route == "discuss":
         prompt = discussion_prompt(situation, step.instructions)
     else:
-        prompt = member_prompt(situation, step, plan.inputs(step), alone=plan.direct)
+        run, member = plan.runs[step.id], brief.agent.member(step.member)
+        previous = run.passes[-1] if run.passes else None
+        prompt = member_prompt(situation, step, plan.inputs(step), alone=plan.direct, previous=previous)
+        prompt = with_results(prompt, [(call.tool, call.arguments, text) for call, text in run.results])
+        if member.tools and (request := await next_tool(member, run, prompt, plan, bench)):
+            return request
     return await bench.ask("chat", prompt, agent=brief.agent.slug, on_text=on_text)

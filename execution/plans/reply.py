@@ -10,7 +10,11 @@ def reply(plan: Plan) -> str:
     outputs = [composed] if composed else [_output(plan, run) for run in plan.runs.values() if run.output]
     parts = [plan.kept_text, *outputs, ending(plan)]
     if plan.direct:
-        parts += [_apology(plan, run) for run in plan.runs.values() if run.status == "failed"]
+        parts += [
+            _apology(plan, run)
+            for run in plan.runs.values()
+            if run.lost and run.cause not in ("stopped", "budget")
+        ]
     else:
         parts.append(missing_steps(plan))
     return "\n\n".join(filter(None, parts)) or say(plan.brief.locale, "no_output")

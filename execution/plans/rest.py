@@ -64,7 +64,7 @@ class CancelPlan(InPlan):
 
 class Steering(InPlan):
     def steer(self, command: NotebookCommand) -> Response:
-        head = self.runtime.wait_for(notebooks.steer(self.runtime.journal, self.row, command))
+        head = self.runtime.wait_for(notebooks.steer(self.runtime.journal, self.id, command))
         return Response(shown(head.state, head.id, head.version))
 
 

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from execution.core.vocabulary import GiveUp, Interrupt
+from execution.core.vocabulary import GiveUp, Interrupt, Ring
+from execution.plans import approvals
 from execution.plans import commands as c
 from execution.plans import events as e
 from execution.plans.schedule import stop
@@ -22,12 +23,27 @@ def open_plan(command: c.OpenPlan) -> list[e.PlanEvent]:
 
 def decide(plan: Plan, command: c.PlanCommand) -> list[e.PlanEvent]:
     match command:
-        case c.FinishStep():
-            return [e.StepSucceeded(step=command.step, output=command.output, cut_off=command.cut_off)]
+        case c.FinishStep(step):
+            run = plan.runs[step]
+            if run.step.kind == "agent" and run.step.until and len(run.passes) + 1 < plan.settings.max_passes:
+                return [e.PassEnded(step=step, output=command.output)]
+            return [e.StepSucceeded(step=step, output=command.output, cut_off=command.cut_off)]
+        case c.AskApproval():
+            return approvals.ask(plan, command)
+        case c.AnswerApproval():
+            return approvals.answer(plan, command)
+        case Ring():
+            return approvals.expire(plan, command.at)
+        case c.RequestTool():
+            return [command.call]
+        case c.FinishTool():
+            return [e.ToolReturned(step=command.step, text=command.text)]
         case c.FailStep():
             return [_fail(plan, command)]
         case c.AnswerCondition(step, yes):
             answered = e.ConditionAnswered(step=step, yes=yes)
+            if (run := plan.runs[step]).judging:
+                return [answered, e.StepSucceeded(step=step, output=run.passes[-1])] if yes else [answered]
             return [answered] if yes else [answered, e.StepSkipped(step=step, cause="condition")]
         case c.RetryStep():
             return [e.StepRequeued(step=command.step)]
@@ -49,7 +65,7 @@ def decide(plan: Plan, command: c.PlanCommand) -> list[e.PlanEvent]:
         case Interrupt():
             return interrupt(plan)
         case GiveUp():
-            return stop(plan, "failed" if plan.stage == "drafting" else "complete", "gave_up")
+            return stop(plan, "complete" if plan.runs else "failed", "gave_up")
 
 
 def _next_planner(plan: Plan, rejection: c.RejectDraft) -> e.Planner | None:
@@ -62,12 +78,12 @@ def _next_planner(plan: Plan, rejection: c.RejectDraft) -> e.Planner | None:
 
 def _fail(plan: Plan, failure: c.FailStep) -> e.StepFailed:
     run = plan.runs[failure.step]
-    safe = run.repeatable or failure.cause != "outcome_unknown"
+    safe = not run.unrepeatable or failure.cause != "outcome_unknown"
     retry = failure.worth_retrying and safe and run.failures < plan.settings.retries and plan.runs_left > 0
     backoff = min(max(FIRST_BACKOFF * 2**run.failures, failure.retry_after), LONGEST_BACKOFF)
     return e.StepFailed(
         step=failure.step,
-        cause="error" if failure.cause == "outcome_unknown" and run.repeatable else failure.cause,
+        cause="error" if failure.cause == "outcome_unknown" and safe else failure.cause,
         error=failure.error if safe else f"outcome unknown: {failure.error}",
         retry_in=backoff if retry else None,
     )
@@ -80,9 +96,9 @@ def interrupt(plan: Plan) -> list[e.PlanEvent]:
 
 
 def _interrupted(run: Run) -> e.PlanEvent:
-    if run.repeatable or run.status != "running":
+    if not run.unrepeatable:
         return e.StepRequeued(step=run.step.id)
-    error = "outcome unknown: the worker stopped during the call, and the member is not idempotent."
+    error = "outcome unknown: the worker stopped during the call, which is not idempotent."
     return e.StepFailed(step=run.step.id, cause="outcome_unknown", error=error)
 
 

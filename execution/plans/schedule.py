@@ -17,13 +17,25 @@ def settle(plan: Plan) -> Sequence[e.PlanEvent]:
     if plan.calling:
         return []
     if plan.stage == "drafting":
-        return [] if plan.planner and plan.runs_left else stop(plan, "failed", why_no_draft(plan))
+        if plan.planner and plan.runs_left:
+            return []
+        return (
+            [e.ReplanAbandoned(), e.StageChanged(stage="running")]
+            if plan.replans
+            else stop(plan, "failed", why_no_draft(plan))
+        )
     if skipped := skips(plan) or (not plan.runs_left and _starved(plan)):
         return skipped
-    if all(run.over for run in plan.runs.values()) and not (_wants_composing(plan) and plan.runs_left):
-        starved = _wants_composing(plan) or any(run.cause == "budget" for run in plan.runs.values())
-        return stop(plan, "complete", "budget" if starved else None)
-    return []
+    if not OVER.issuperset([run.status for run in plan.runs.values()]):
+        return []
+    if _wants_replan(plan):
+        return [e.Replanning(), e.StageChanged(stage="drafting")]
+    if _wants_composing(plan) and plan.runs_left:
+        return []
+    starved = _wants_composing(plan) or any(
+        run.cause == "budget" or run.judging for run in plan.runs.values() if run.status != "failed"
+    )
+    return stop(plan, "complete", "budget" if starved else None)
 
 
 def begin(plan: Plan) -> Sequence[e.PlanEvent]:
@@ -32,7 +44,7 @@ def begin(plan: Plan) -> Sequence[e.PlanEvent]:
     if plan.stage == "drafting":
         return [e.DraftStarted(planner=plan.planner)] if plan.planner else []
     if waiting := ready(plan):
-        busy = sum(run.status in ("running", "checking") for run in plan.runs.values())
+        busy = sum(run.status in ("running", "checking", "calling") for run in plan.runs.values())
         return starts(plan, waiting[: plan.settings.max_parallel - busy])
     finished = _wants_composing(plan) and all(run.over for run in plan.runs.values())
     return [e.CompositionStarted()] if finished else []
@@ -56,10 +68,19 @@ def ready(plan: Plan) -> list[Run]:
 
 
 def starts(plan: Plan, runs: Sequence[Run]) -> list[e.PlanEvent]:
-    return [
-        e.ConditionAsked(step=run.step.id) if run.awaits_answer else e.StepStarted(step=run.step.id)
-        for run in runs[: plan.runs_left]
-    ]
+    events: list[e.PlanEvent] = []
+    left = plan.runs_left
+    for run in runs:
+        id = run.step.id
+        if run.awaits_approval and not run.awaits_answer:
+            events.append(e.ApprovalNeeded(step=id))
+        elif run.call:
+            # Its attempt has been paid for.
+            events.append(e.ToolStarted(step=id))
+        elif left:
+            left -= 1
+            events.append(e.ConditionAsked(step=id) if run.awaits_answer else e.StepStarted(step=id))
+    return events
 
 
 def skips(plan: Plan) -> list[e.PlanEvent]:
@@ -80,7 +101,7 @@ def stop(plan: Plan, stage: Stage, reason: e.Ending | None) -> list[e.PlanEvent]
     """End the plan, leaving no step pending or running."""
     closed: list[e.PlanEvent] = [
         e.StepFailed(step=id, cause="outcome_unknown", error="outcome unknown: stopped during the call.")
-        if run.status == "running" and not run.repeatable
+        if run.unrepeatable
         else e.StepSkipped(step=id, cause="stopped")
         for id, run in plan.runs.items()
         if not run.over
@@ -89,16 +110,40 @@ def stop(plan: Plan, stage: Stage, reason: e.Ending | None) -> list[e.PlanEvent]
 
 
 def _work_of(run: Run) -> c.PlanWork:
-    if run.status == "running":
-        return c.RunStep(run.step.id, run.attempts, repeatable=run.repeatable)
-    if run.status == "checking":
-        return c.AskCondition(run.step.id, run.failures)
-    return c.BackOff(run.step.id, run.failures, run.retry_in)
+    id = run.step.id
+    match run.status:
+        case "running":
+            return c.RunStep(id, run.attempts, len(run.results), repeatable=run.repeatable)
+        case "calling":
+            return c.CallTool(id, len(run.results), repeatable=not run.unrepeatable)
+        case "checking":
+            return c.AskCondition(id, run.attempts)
+        case "asking":
+            return c.PrepareApproval(id)
+        case _:
+            return c.BackOff(id, run.failures, run.retry_in)
 
 
 def _starved(plan: Plan) -> list[e.PlanEvent]:
-    unstarted = (id for id, run in plan.runs.items() if run.status in ("pending", "resting"))
-    return [e.StepSkipped(step=id, cause="budget") for id in unstarted]
+    """What would need another run gets none. A repeating step keeps its last pass."""
+    return [
+        e.StepSucceeded(step=id, output=run.passes[-1])
+        if run.passes
+        else e.StepSkipped(step=id, cause="budget")
+        for id, run in plan.runs.items()
+        if run.status in ("pending", "resting", "waiting") and not run.call
+    ]
+
+
+def _wants_replan(plan: Plan) -> bool:
+    """Only errors are planned around: never a refusal, and never a call that may have acted."""
+    if plan.replans >= plan.settings.replans or plan.direct or not plan.runs_left:
+        return False
+    lost = [run for run in plan.runs.values() if run.lost]
+    harmless = all(
+        run.cause in ("error", "model_down", "too_long", "needs") and not run.results for run in lost
+    )
+    return bool(lost) and harmless
 
 
 def _writing(plan: Plan) -> bool:

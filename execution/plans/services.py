@@ -6,9 +6,11 @@ from uuid import UUID, uuid5
 
 from execution.driving.workbench import Workbench
 from execution.plans.commands import FailStep, FinishStep
+from execution.plans.requests import request_of
 from execution.plans.state import Plan
 from planning.graph.steps import AgentStep
 from tenants.outbound.guard import OutboundError
+from tenants.outbound.signing import signer, signing_secret
 from tenants.problems import Malformed, read_json
 from tenants.text import storable
 
@@ -18,14 +20,8 @@ MAX_ANSWER_BYTES = 1_000_000
 async def call_service(url: str, step: AgentStep, plan: Plan, bench: Workbench) -> FinishStep | FailStep:
     actor = f"member:{step.member}"
     fail = partial(FailStep, step.id, actor=actor)
-    body = {
-        "plan": bench.stream,
-        "step": step.id,
-        "request": plan.brief.request,
-        "instructions": step.instructions,
-        "inputs": {need.id: output for need, output in plan.inputs(step)},
-    }
-    # The same call has the same key. Only a correction that changes the inputs makes it another call.
+    body, tenant = request_of(bench.stream, plan, plan.runs[step.id]), await bench.tenant()
+    # The same call has the same key. Only another pass, or a correction of its inputs, is another call.
     key = str(uuid5(UUID(bench.stream), json.dumps(body)))
     try:
         answer = await bench.tools.outbound.post_json(
@@ -33,13 +29,12 @@ async def call_service(url: str, step: AgentStep, plan: Plan, bench: Workbench) 
             body,
             reach=await bench.reach(),
             headers={"Idempotency-Key": key},
+            sign=signer(signing_secret(tenant.id, tenant.slug), key),
             seconds=plan.settings.step_timeout,
             max_bytes=MAX_ANSWER_BYTES,
         )
     except OutboundError as trouble:
-        sent = trouble.kind not in ("forbidden", "unreachable")
-        worth_retrying = trouble.kind not in ("forbidden", "too_large")
-        return fail("outcome_unknown" if sent else "error", storable(str(trouble)), worth_retrying)
+        return failure_of(step.id, trouble, actor=actor)
     status = answer.status
     if not 200 <= status < 300:
         # A redirect often follows a success, and a proxy's 502 or 504 says nothing of what lies behind it.
@@ -55,3 +50,11 @@ async def call_service(url: str, step: AgentStep, plan: Plan, bench: Workbench) 
         return FinishStep(step.id, storable(output), actor=actor)
     # It reported success, so it has probably acted.
     return fail("outcome_unknown", f'The member answered {status}, but not with {{"output": "..."}}.')
+
+
+def failure_of(step: str, trouble: OutboundError, *, actor: str) -> FailStep:
+    sent = trouble.kind not in ("forbidden", "unreachable")
+    worth_retrying = trouble.kind not in ("forbidden", "too_large")
+    return FailStep(
+        step, "outcome_unknown" if sent else "error", storable(str(trouble)), worth_retrying, actor=actor
+    )

@@ -2,17 +2,33 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from execution.notebooks.review import Review
 from execution.plans import events as e
 from execution.plans.shapes import ENDED, Stage
 from execution.walks.walk import Walk
+from planning.agents.members import Audience, Member
 from planning.agents.spec import Settings
 from planning.graph.steps import Step, ancestors
 
 OVER = frozenset({"done", "failed", "skipped"})
-UNDER_WAY = frozenset({"checking", "running", "resting"})
+UNDER_WAY = frozenset({"checking", "asking", "running", "calling", "resting"})
+#: `checking` asks a condition, `asking` prepares an approval and `waiting` awaits it, `calling` is in a tool,
+#: `resting` waits to retry, and `open` is a guided step with its user.
+RunStatus = Literal[
+    "pending",
+    "checking",
+    "asking",
+    "waiting",
+    "running",
+    "calling",
+    "resting",
+    "open",
+    "done",
+    "failed",
+    "skipped",
+]
 NOT_WALKED = Walk()
 NOT_REVIEWED = Review()
 
@@ -22,10 +38,8 @@ class Run(NamedTuple):
 
     step: Step
     repeatable: bool
-    #: `checking` asks its condition, `resting` waits to retry, and `open` is a guided step with its user.
-    status: Literal["pending", "checking", "running", "resting", "open", "done", "failed", "skipped"] = (
-        "pending"
-    )
+    approver: Audience | None = None
+    status: RunStatus = "pending"
     attempts: int = 0
     failures: int = 0
     output: str | None = None
@@ -34,6 +48,15 @@ class Run(NamedTuple):
     error: str | None = None
     retry_in: float = 0
     cleared: bool = False
+    #: The latest request, and whether its member's is granted.
+    approval: e.ApprovalRequested | None = None
+    approved: bool = False
+    #: The tool call to be made, with no `approver` once it is approved, and those made in this pass.
+    call: e.ToolRequested | None = None
+    results: tuple[tuple[e.ToolRequested, str], ...] = ()
+    #: The outputs of its passes so far, and whether the last is still to be judged.
+    passes: tuple[str, ...] = ()
+    judging: bool = False
 
     @property
     def over(self) -> bool:
@@ -50,7 +73,18 @@ class Run(NamedTuple):
 
     @property
     def awaits_answer(self) -> bool:
-        return isinstance(self.step.when, str) and not self.cleared
+        return self.judging or (isinstance(self.step.when, str) and not self.cleared)
+
+    @property
+    def awaits_approval(self) -> Audience | None:
+        return self.call.approver if self.call else None if self.approved else self.approver
+
+    @property
+    def unrepeatable(self) -> bool:
+        """A call is under way that may act, and must not be made again."""
+        if self.status == "calling":
+            return self.call is not None and not self.call.repeatable
+        return self.status == "running" and not self.repeatable
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +92,8 @@ class Plan:
     brief: e.Brief
     runs_left: int
     kind: e.Kind
+    #: Whose rules it follows.
+    mode: e.Kind | Literal["reviewed"]
     walk: Walk = NOT_WALKED
     review: Review = NOT_REVIEWED
     stage: Stage = "drafting"
@@ -70,6 +106,8 @@ class Plan:
     #: Whether a draft or the composition is being written.
     calling: bool = False
     drafted: bool = False
+    replans: int = 0
+    approvals: int = 0
     composition: e.CompositionEnded | None = None
     stopping: Literal["plan", "turn"] | None = None
     kept_text: str | None = None
@@ -103,7 +141,12 @@ class Plan:
 
 
 def create(opened: e.PlanOpened) -> Plan:
-    return Plan(brief=opened, runs_left=opened.runs, kind=opened.kind)
+    return Plan(
+        brief=opened,
+        runs_left=opened.runs,
+        kind=opened.kind,
+        mode="reviewed" if opened.reviewed else opened.kind,
+    )
 
 
 def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
@@ -138,9 +181,37 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
         case e.ConditionAsked():
             return with_run(plan, plan.runs[event.step]._replace(status="checking"), spent=1)
         case e.ConditionAnswered():
-            return with_run(
-                plan, plan.runs[event.step]._replace(status="pending", cleared=True, failures=0, cause=None)
+            return _step(plan, event.step, status="pending", cleared=True, judging=False)
+        case e.PassEnded():
+            passes = (*plan.runs[event.step].passes, event.output)
+            return _step(
+                plan, event.step, status="pending", passes=passes, judging=True, approved=False, results=()
             )
+        case e.ApprovalNeeded():
+            return _step(plan, event.step, status="asking")
+        case e.ApprovalRequested():
+            return _step(replace(plan, approvals=event.number), event.step, status="waiting", approval=event)
+        case e.ApprovalAnswered():
+            call = plan.runs[event.step].call
+            cleared = call and call.model_copy(update={"approver": None})
+            return (
+                _step(plan, event.step, status="pending", approved=True, call=cleared)
+                if event.outcome == "granted"
+                else plan
+            )
+        case e.ToolRequested():
+            return _step(plan, event.step, status="pending", call=event)
+        case e.ToolStarted():
+            return _step(plan, event.step, status="calling")
+        case e.ToolReturned():
+            run = plan.runs[event.step]
+            return _step(
+                plan, event.step, status="running", call=None, results=(*run.results, (run.call, event.text))
+            )
+        case e.Replanning():
+            return replace(plan, replans=plan.replans + 1, planner="planning", rejections=())
+        case e.ReplanAbandoned():
+            return replace(plan, replans=plan.settings.replans)
         case e.StageChanged():
             return replace(plan, stage=event.stage, reason=event.reason, calling=False)
         case e.DraftStarted() | e.CompositionStarted():
@@ -148,10 +219,9 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
         case e.DraftRejected():
             return replace(plan, calling=False, planner=event.next, rejections=(*plan.rejections, event))
         case e.PlanValidated(graph=graph):
-            unsafe = {member.name for member in plan.brief.agent.members if not member.repeatable}
-            runs = {
-                step.id: Run(step, step.kind != "agent" or step.member not in unsafe) for step in graph.steps
-            }
+            members = {member.name: member for member in plan.brief.agent.members}
+            kept = {id: run for id, run in plan.runs.items() if run.status == "done" and plan.replans}
+            runs = {step.id: kept.get(step.id) or _new_run(step, members) for step in graph.steps}
             return replace(plan, title=graph.title, runs=runs, drafted=plan.calling)
         case e.CompositionEnded():
             return replace(plan, calling=False, composition=event)
@@ -163,6 +233,15 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
             return replace(plan, kept_text=event.text)
         case e.PlanOpened():
             raise ValueError("A plan is opened only once.")
+
+
+def _new_run(step: Step, members: Mapping[str, Member]) -> Run:
+    member = members.get(step.member) if step.kind == "agent" else None
+    return Run(step, member.repeatable, member.approval) if member else Run(step, repeatable=True)
+
+
+def _step(plan: Plan, id: str, **changes: Any) -> Plan:
+    return with_run(plan, plan.runs[id]._replace(**changes))
 
 
 def with_run(plan: Plan, run: Run, *, spent: int = 0) -> Plan:

@@ -1,6 +1,7 @@
 """What users see of a plan. It holds no prompt, URL or internal error."""
 
 from execution.notebooks.document import actions, document
+from execution.plans.approvals import open_requests
 from execution.plans.reply import ending, note
 from execution.plans.shapes import ItemView, PlanView, Progress, Status, StepView
 from execution.plans.state import Plan, Run
@@ -11,6 +12,9 @@ from planning.checklists.items import Item, Value
 SHOWN_AS: dict[str, Status] = {
     "pending": "pending",
     "checking": "running",
+    "asking": "running",
+    "waiting": "waiting",
+    "calling": "running",
     "running": "running",
     "resting": "running",
     "open": "running",
@@ -120,14 +124,16 @@ def _banner(plan: Plan, steps: list[StepView], progress: Progress, words: dict[s
         return words["banner_no_plan"]
     if plan.review.stalled and not plan.ended:
         return words["banner_stalled"]
-    if plan.stage in ("review", "building", "built"):
+    if plan.stage in ("review", "building") or (plan.stage == "built" and not progress["done"]):
         return words[f"banner_{plan.stage}"].format(revision=plan.review.revision, total=total)
     if plan.calling:
         return words["banner_composing"]
+    if not any(step["status"] == "running" for step in steps) and open_requests(plan):
+        return words["banner_approval"]
     active = [
         (number, step["title"])
         for number, step in enumerate(steps, 1)
-        if step["status"] in ("running", "waiting")
+        if step["status"] == "running" or (plan.guided and step["status"] == "waiting")
     ]
     if len(active) == 1:
         return words["banner_step"].format(number=active[0][0], total=total, title=active[0][1])

@@ -8,8 +8,10 @@ from execution.driving.workbench import Workbench
 from execution.plans import commands as c
 from execution.plans.drafting import draft
 from execution.plans.members import run_step
+from execution.plans.requests import request_of
 from execution.plans.situation import situation_of
 from execution.plans.state import Plan
+from execution.plans.tools import run_tool
 from execution.walks.commands import Consult
 from execution.walks.position import known
 from execution.walks.work import consult
@@ -24,6 +26,10 @@ async def perform(work: c.PlanWork | Consult, plan: Plan, bench: Workbench) -> C
     match work:
         case c.RunStep():
             return await run_step(work, plan, bench)
+        case c.CallTool():
+            return await run_tool(work, plan, bench)
+        case c.PrepareApproval():
+            return c.AskApproval(work.step, request_of(bench.stream, plan, plan.runs[work.step]))
         case c.AskCondition():
             return await _ask_condition(work.step, plan, bench)
         case c.BackOff():
@@ -40,15 +46,19 @@ async def perform(work: c.PlanWork | Consult, plan: Plan, bench: Workbench) -> C
 
 
 async def _ask_condition(id: str, plan: Plan, bench: Workbench) -> Command:
-    step = plan.runs[id].step
+    run, today = plan.runs[id], datetime.now(UTC).date()
+    step, claim = run.step, str(run.step.when)
     facts = known(plan) if plan.guided else [(need.title, output) for need, output in plan.inputs(step)]
-    prompt = condition_prompt(await situation_of(plan), str(step.when), facts, today=datetime.now(UTC).date())
+    if run.judging and step.kind == "agent":
+        claim, facts = str(step.until), [(step.title, run.passes[-1])]
+    prompt = condition_prompt(await situation_of(plan), claim, facts, today=today)
     try:
         yes = read_yes_or_no(await bench.ask("quick", prompt, agent=plan.brief.agent.slug))
     except ModelError as error:
-        return c.FailStep(id, "model_down", str(error), error.worth_retrying_now)
+        return c.FailStep(id, "model_down", str(error), worth_retrying=False)
     if yes is None:
-        return c.FailStep(id, "error", "The answer to its condition was unreadable.", actor="model:quick")
+        unreadable = "The answer to its condition was unreadable."
+        return c.FailStep(id, "error", unreadable, worth_retrying=False, actor="model:quick")
     return c.AnswerCondition(id, yes, actor="model:quick")
 
 

@@ -58,6 +58,7 @@ class CellAdded(Event, frozen=True):
     type = "cell_added"
     cell: NewCell
     after: str | None = None
+    before: str | None = None
 
 
 class CellEdited(Event, frozen=True):

@@ -5,7 +5,7 @@ from difflib import unified_diff
 from execution.core.vocabulary import GiveUp, Interrupt
 from execution.projects import commands as c
 from execution.projects import events as e
-from execution.projects.schedule import cell_for, needed_by
+from execution.projects.schedule import addition, needed_by
 from execution.projects.state import Cell, Project
 from planning.notebooks.dataflow import names
 from tenants.problems import NotFound, StaleRevision, TooFast, TooLarge, WrongStage
@@ -37,7 +37,11 @@ def decide(project: Project, command: c.ProjectCommand) -> Events:
         case c.ImportNotebook():
             if project.jobs:
                 raise WrongStage(f"{project.jobs[0].by} is using the notebook. Wait, or interrupt it first.")
-            return [e.NotebookImported(metadata=command.metadata, cells=command.cells)]
+            return [
+                e.NotebookImported(
+                    metadata=command.metadata, cells=tuple(_relinked(project, cell) for cell in command.cells)
+                )
+            ]
         case c.RunCells():
             return [_queued(project, by=command.by, cells=_chosen(project, command))]
         case c.TakeCommission():
@@ -73,6 +77,12 @@ def _find(project: Project, id: str | None) -> Cell:
     if (cell := project.cell(id or "")) is None:
         raise NotFound("cell")
     return cell
+
+
+def _relinked(project: Project, cell: e.NewCell) -> e.NewCell:
+    """A cell that was exported and comes back still belongs to its step."""
+    old = project.cell(cell.id)
+    return cell.model_copy(update={"plan": old.plan, "step": old.step}) if old else cell
 
 
 def _make_room(project: Project, *, cells: int, characters: int) -> None:
@@ -122,7 +132,7 @@ def _written(project: Project, written: c.Written) -> Events:
     if job.trouble is None:
         if written.source is None:
             return [e.CellSettled(cell=task.target, outcome="model_down", text=written.error)]
-        return [e.CellAdded(cell=cell_for(job, task.target, written.source))]
+        return [addition(project, task.target, written.source)]
     cell = project.cell(task.target)
     # A person may have taken the cell over while the model was thinking.
     if (

@@ -3,8 +3,7 @@
 from execution.projects import events as e
 from execution.projects.commands import KeepKernel, Task
 from execution.projects.state import Job, Project
-from planning.graph.steps import CellStep
-from planning.notebooks.dataflow import depends
+from planning.notebooks.effects import builds_on
 
 
 def settle(project: Project) -> list[e.ProjectEvent]:
@@ -15,7 +14,7 @@ def settle(project: Project) -> list[e.ProjectEvent]:
             return [e.BuildEnded(plan=job.plan)]
         step = job.steps()[id]
         if step.code or (job.commission and job.commission.as_sketched):
-            return [e.CellAdded(cell=cell_for(job, id, step.code or step.sketch))]
+            return [addition(project, id, step.code or step.sketch)]
         return [] if job.runs_left else [e.CellSettled(cell=id, outcome="budget")]
     if not job.queue or (job.commission and not job.commission.runs_cells):
         return [e.JobEnded(plan=job.plan, outcome="done")]
@@ -54,7 +53,7 @@ def needed_by(project: Project, job: Job, id: str) -> list[str]:
     sources = {cell.id: cell.source for cell in project.cells if cell.type == "code"}
     ids = list(steps or sources)
     by_step = {step.id: position for position, step in enumerate(steps.values())}
-    direct = depends([sources.get(each) or (steps[each].sketch if steps else "") for each in ids])
+    direct = builds_on([sources.get(each) or (steps[each].sketch if steps else "") for each in ids])
     for position, step in enumerate(steps.values()):
         direct[position] = direct[position] | {by_step[need] for need in step.needs}
     found = set(direct[ids.index(id)])
@@ -64,9 +63,14 @@ def needed_by(project: Project, job: Job, id: str) -> list[str]:
     return [ids[position] for position in sorted(found)]
 
 
-def cell_for(job: Job, id: str, source: str) -> e.NewCell:
-    step: CellStep = job.steps()[id]
-    return e.NewCell(id=id, source=source, author=step.author, plan=job.plan, step=step.id)
+def addition(project: Project, id: str, source: str) -> e.CellAdded:
+    """A step's cell goes at the end, or before the cell of any later step."""
+    job = project.jobs[0]
+    ids, step = list(job.steps()), job.steps()[id]
+    later = next((cell.id for cell in project.cells if cell.id in ids[ids.index(id) :]), None)
+    return e.CellAdded(
+        cell=e.NewCell(id=id, source=source, author=step.author, plan=job.plan, step=step.id), before=later
+    )
 
 
 def _unwritten(project: Project, job: Job) -> str | None:

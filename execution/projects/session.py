@@ -13,7 +13,7 @@ from execution.kernels.folder import ProjectFolder
 from execution.kernels.kernel import Kernel, Result
 from execution.kernels.limits import Limits
 from execution.projects.files import MAX_FILE_BYTES, files_of, read_file, store_file
-from tenants.problems import NotFound, Problem, TooLarge
+from tenants.problems import NotFound, Problem, StaleRevision, TooLarge
 from tenants.threads import in_thread
 
 
@@ -73,6 +73,10 @@ class Session:
             try:
                 if (content := folder.read(path, MAX_FILE_BYTES)) is None:
                     raise TooLarge(f"A file can be at most {MAX_FILE_BYTES // 2**20} MB.")
+                stored = files_of(self._project).filter(path=path).values_list("digest", flat=True).first()
+                if stored not in (None, self._digests.get(path)):
+                    # The folder's copy is replaced by the upload before the next cell.
+                    raise StaleRevision("Someone uploaded a file of that name while the cell ran.")
                 store_file(self._project, path, content)
                 self._digests[path] = sha256(content).hexdigest()
             except Problem as problem:

@@ -46,7 +46,7 @@ def _reopening(plan: Plan, step: str) -> e.StepsReopened | None:
     """None if a member that must not be called twice has already acted on what the step collected."""
     steps = [run.step for run in plan.runs.values()]
     later = [run for run in plan.runs.values() if step in ancestors(run.step, steps)]
-    if any(run.attempts and not run.repeatable for run in later):
+    if any(run.attempts and (run.results or run.call or not run.repeatable) for run in later):
         return None
     left = [plan.walk.visit.step] if plan.walk.visit else []
     return e.StepsReopened(steps=tuple(dict.fromkeys((step, *(run.step.id for run in later), *left))))

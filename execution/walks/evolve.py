@@ -76,7 +76,9 @@ def _evolve_walk(plan: Plan, event: e.AnyWalkEvent) -> Plan:
 
 def _reopened(plan: Plan, ids: tuple[str, ...]) -> Plan:
     walk = plan.walk
-    runs = {id: Run(run.step, run.repeatable) if id in ids else run for id, run in plan.runs.items()}
+    runs = {
+        id: Run(run.step, run.repeatable, run.approver) if id in ids else run for id, run in plan.runs.items()
+    }
     return _walk(
         replace(plan, runs=runs),
         visit=None,

@@ -76,9 +76,8 @@ def _words(plan: Plan, key: str, **values: object) -> str:
 
 def _stoppable(plan: Plan) -> bool:
     """Stopping a reply is not worth losing the outcome of a call that cannot be made again."""
-    return plan.walk.turn is not None and all(
-        run.repeatable or run.status != "running" for run in plan.runs.values()
-    )
+    held_up = any(run.unrepeatable or run.status == "waiting" for run in plan.runs.values())
+    return plan.walk.turn is not None and not held_up
 
 
 def _postponed(plan: Plan, step: str) -> list[Event]:

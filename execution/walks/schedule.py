@@ -75,7 +75,9 @@ def completion(plan: Plan, step: Step) -> shared.StepSucceeded:
 
 
 def _busy(plan: Plan) -> bool:
-    return plan.walk.call is not None or any(run.under_way for run in plan.runs.values())
+    return plan.walk.call is not None or any(
+        run.under_way or run.status == "waiting" for run in plan.runs.values()
+    )
 
 
 def _awaits_nothing(plan: Plan, step: GuidedStep) -> bool:

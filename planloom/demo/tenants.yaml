@@ -4,6 +4,7 @@ tenants:
     tier: pro
     features: {dynamic_planner: true}
     regions: [local]
+    private_hosts: ["127.0.0.1"]
     models: {chat: demo, quick: demo, planning: demo}
     agents:
       - slug: studio
@@ -29,6 +30,25 @@ tenants:
           - name: analyst
             skills: ["Lists risks, pros and cons, and likely customers"]
             instructions: Answer with at most three short bullet points.
+
+      - slug: bakery
+        kind: team
+        title: Bakery stock
+        remit: Help a bakery check and order its ingredients.
+        description: Its buyer uses a real tool, and asks you before it places an order.
+        starters:
+          - Order 20 bags of flour.
+          - How much sugar do we have?
+        settings: {max_tokens: 80, max_tool_rounds: 1}
+        members:
+          - name: storekeeper
+            skills: [Says how much of an ingredient is in stock]
+            instructions: Answer in one sentence, from the tool's result.
+            tools: [{url: "http://127.0.0.1/demo-tools", only: [check_stock], idempotent: [check_stock]}]
+          - name: buyer
+            skills: [Orders more of an ingredient]
+            instructions: Answer in one sentence, from the tool's result.
+            tools: [{url: "http://127.0.0.1/demo-tools", only: [order_stock], approval: user}]
 
       - slug: desk
         kind: guide

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from tenants.fields import Closed, Label, Name, Prose, Sentence, Slug, WebAddress, unique
+from planning.agents.members import Member
+from tenants.fields import Closed, Label, Prose, Sentence, Slug, unique
 
 Source = Literal["arxiv", "huggingface"]
 Temperature = Annotated[float, Field(ge=0, le=2)]
@@ -18,35 +19,26 @@ class Settings(Closed):
     retries: int = Field(1, ge=0, le=10)
     draft_retries: int = Field(1, ge=0, le=5)
     repairs: int = Field(2, ge=0, le=5)
-    replans: int = Field(0, ge=0, le=0)
+    replans: int = Field(0, ge=0, le=5)
+    max_passes: int = Field(1, ge=1, le=20)
+    max_tool_rounds: int = Field(5, ge=1, le=50)
+    draft_conditions: bool = False
+    review_plans: bool = False
+    when_unattended: Literal["wait", "skip", "fail"] = "wait"
+    approval_deadline: float | None = Field(None, gt=0, le=365 * 86_400)
     step_timeout: float = Field(300, gt=0, le=3600)
     max_tokens: int = Field(2048, ge=16, le=64_000)
     quick_temperature: Temperature = 0.1
     planning_temperature: Temperature = 0.1
     composition_prompt: Prose = ""
 
-
-class Member(Closed):
-    """A model with instructions or, if it has a `url`, an HTTP service."""
-
-    name: Name
-    skills: tuple[Sentence, ...] = Field(min_length=1, max_length=20)
-    instructions: Prose = ""
-    url: WebAddress | None = None
-    idempotent: bool = False
-
     @model_validator(mode="after")
-    def _is_one_kind(self) -> Self:
-        if self.url and self.instructions:
+    def _runs_only_what_was_reviewed(self) -> Self:
+        if self.review_plans and self.replans:
             raise ValueError(
-                "A member has a url or instructions, not both: a service never sees instructions"
+                "With review_plans, replans must be 0: a re-plan would run steps that nobody saw"
             )
         return self
-
-    @property
-    def repeatable(self) -> bool:
-        """Whether calling it again is harmless when the outcome of a call is unknown."""
-        return self.idempotent or self.url is None
 
 
 class AgentSpec(Closed):

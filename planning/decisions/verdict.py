@@ -27,6 +27,10 @@ PLAIN = {
     meaning: re.compile(rf"(?:(?:{_MANNERS}) )*(?:{words})(?: (?:{words}|{_MANNERS}))*")
     for meaning, words in _PHRASES.items()
 }
+YES_BUT = re.compile(rf"(?:(?:{_ASSENT}|{_MANNERS}) )+(?:but|except|aber) \w+ \w")
+#: Once cells are built, "ok" only acknowledges that.
+RUN = re.compile(r"\b(?:run|execute|go ahead|los|ausführen)\b", re.IGNORECASE)
+DOUBT = re.compile(r"\b(?:h+m+|um+|unsure|perhaps|guess|nope|nah|hold|later|cancel|vielleicht|moment)\b")
 LONGEST_PLAIN_REPLY = 8
 #: A reply with any of these says more than yes, whatever a model makes of it.
 SPECIFIC = re.compile(
@@ -36,14 +40,17 @@ SPECIFIC = re.compile(
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\s.,!;:()\-]+", re.sub("['\u2019]", "", text.casefold()))
+    return re.findall(r"[^\s.,!;:()\-]+", re.sub("['\u2019👍👌✅🙂😊🚀]", "", text.casefold()))
 
 
 def plain_meaning(text: str) -> Meaning | None:
     """The common replies need no model."""
-    if len(words := _words(text)) > LONGEST_PLAIN_REPLY:
-        return None
-    return next((meaning for meaning, pattern in PLAIN.items() if pattern.fullmatch(" ".join(words))), None)
+    words = _words(text)
+    if len(words) <= LONGEST_PLAIN_REPLY:
+        for meaning, pattern in PLAIN.items():
+            if pattern.fullmatch(" ".join(words)):
+                return meaning
+    return "revise" if "?" not in text and YES_BUT.match(" ".join(words[:LONGEST_PLAIN_REPLY])) else None
 
 
 def verdict_prompt(situation: Situation) -> Prompt:
@@ -60,7 +67,7 @@ def read_verdict(answer: Completion, text: str) -> Meaning:
             return "question"
         case "approval" if asks(text):
             return "question"
-        case "approval":
+        case "approval" if not DOUBT.search(" ".join(words)):
             return "revise" if specific else "execute"
         case _:
             return "unsure"

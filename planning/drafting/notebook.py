@@ -68,13 +68,13 @@ def read_notebook_draft(
 ) -> NotebookDraft:
     plan, steps = read_outline(answer, agent)
     drop_placeholders(steps)
-    theirs = {step.id: step.code for step in before if step.author == "person"}
+    theirs = {name: step.code for step in before if step.author == "person" for name in (step.id, step.title)}
     for step in steps:
         for key in step.keys() - STEP_KEYS:
             del step[key]
         step["kind"] = "cell"
         # Code that a person submitted passes through a revision as it is.
-        if code := theirs.get(str(step.get("id"))):
+        if code := theirs.get(str(step.get("title"))) or theirs.get(str(step.get("id"))):
             step["code"] = code
     graph = validate({"title": plan.get("title"), "steps": plan.get("steps")}, agent)
     summary = storable(plan["summary"])[:SUMMARY_KEPT] if isinstance(plan.get("summary"), str) else ""

@@ -30,6 +30,8 @@ class AgentStep(BaseStep):
 
     kind: Literal["agent"] = "agent"
     member: Name
+    #: A yes/no question about its output. It runs again while the answer is no, up to `max_passes`.
+    until: Sentence | None = None
 
 
 class GuidedStep(BaseStep):

@@ -21,7 +21,9 @@ def small_talk_prompt(situation: Situation) -> Prompt:
     )
 
 
-def member_prompt(situation: Situation, step: AgentStep, inputs: Outputs, *, alone: bool) -> Prompt:
+def member_prompt(
+    situation: Situation, step: AgentStep, inputs: Outputs, *, alone: bool, previous: str | None
+) -> Prompt:
     """`alone`: the member answers the user itself, and is not one step among others."""
     return render(
         "member",
@@ -32,6 +34,7 @@ def member_prompt(situation: Situation, step: AgentStep, inputs: Outputs, *, alo
         step=step,
         inputs=inputs,
         alone=alone,
+        previous=previous,
     )
 
 

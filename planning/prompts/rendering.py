@@ -64,5 +64,5 @@ def closed_object(**properties: object) -> dict[str, Any]:
     }
 
 
-def plain_text(template: str) -> str:
-    return _templates.get_template(f"{template}.jinja").render()
+def plain_text(template: str, **values: object) -> str:
+    return _templates.get_template(f"{template}.jinja").render(values)

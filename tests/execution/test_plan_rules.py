@@ -1,6 +1,7 @@
 """The plan's rules, one at a time."""
 
 import heapq
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from execution.core.orders import MAX_LAPSES, LeaseLost
 from execution.core.vocabulary import Claim, Release
 from execution.plans import commands as c
 from execution.plans.reply import reply
+from execution.wording import LANGUAGES
 from tenants.problems import WrongStage
 from tests.support.scenario import plan_of
 from tests.support.team import step
@@ -107,3 +109,11 @@ def test_an_output_that_was_cut_off_is_marked():
 def test_a_models_step_title_stays_text_in_the_reply():
     plan = plan_of({**step("a"), "title": "[Click](http://x)"}, retries=0).claimed()
     assert r"\[Click\](http://x)" in reply(plan.driven(c.FailStep("a", "error", "No")).state)
+
+
+def test_every_language_has_every_sentence_with_the_same_blanks():
+    english, *others = (
+        {key: set(re.findall(r"\{\w+\}", text)) for key, text in words.items()}
+        for words in LANGUAGES.values()
+    )
+    assert others == [english] * (len(LANGUAGES) - 1)

@@ -64,7 +64,7 @@ def test_apply_creates_and_then_updates(read, name):
     assert unseal(endpoint.sealed_key) == "s3cret"
     with as_tenant(tenant.id):
         agent = find_agent("desk")
-        assert (agent.settings.max_steps, agent.member("editor").skills) == (6, ("Writes",))
+        assert (agent.settings.max_steps, agent.member("editor").skills[0].name) == (6, "Writes")
         assert Assignment.objects.get().endpoint == endpoint
 
 

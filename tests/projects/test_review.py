@@ -142,6 +142,8 @@ def test_a_revision_keeps_the_code_that_a_person_submitted(project, model):
         ("Why twenty?", {"reply": "question"}, None),
         ("go ahead?", {"reply": "approval"}, None),
         ("no, stop", Reply(status=500), None),
+        ("hmm, I am unsure", {"reply": "approval"}, None),
+        ("ok, but skip the chart", Reply(status=500), "drafting"),
         ("Hm", "Yes, approve", None),
     ],
 )
@@ -168,3 +170,11 @@ def test_an_approval_typed_before_the_draft_was_seen_approves_nothing(project, m
 )
 def test_only_a_bare_approval_needs_no_model(text):
     assert plain_meaning(text) is None
+
+
+def test_another_chat_can_approve_in_words_and_a_second_go_ahead_does_nothing(project, in_review):
+    other = project.chat()
+    other.ask("looks good 👍")
+    at_stage(other, "complete")
+    assert "No plan is waiting" in in_review.ask("go ahead")
+    assert len(project.statuses()) == 2

@@ -55,7 +55,7 @@ def test_direct_work_is_repaired_from_its_traceback_on_fresh_state(project, mode
     model.script = analyst(draft=draft, code="```python\nrows.append(2)\nprint(rows)\n```")
     chat = project.chat()
     chat.say("List the rows")
-    assert chat.replies(seconds=60) == ["2 of 2 cells ran.\n\nThe answer is there."]
+    assert chat.replies(seconds=60)[0].startswith("2 of 2 cells ran. These ran more than once: Do s1, Do s2.")
     assert (chat.state()["plans"], project.printed()) == ([], ["", "[1, 2]"])
     assert "-prnt(rows)\n+print(rows)" in project.call("GET")["cells"][1]["diff"]
     assert "NameError" in next(call.text for call in model.calls if purpose(call) == "code")
@@ -64,7 +64,7 @@ def test_direct_work_is_repaired_from_its_traceback_on_fresh_state(project, mode
 def test_repairs_are_bounded(project, model):
     model.script = analyst(draft=document(sketch("s1", "bad0")), code=["bad1", "bad2", "bad3"])
     chat = project.chat()
-    chat.say("Do it")
+    chat.say("Count the rows")
     assert chat.replies(seconds=60)[0].startswith("0 of 1 cells ran.")
     assert project.call("GET")["cells"][0]["source"] == "bad2"
 
@@ -175,3 +175,20 @@ def test_a_stalled_plan_is_resumed_once_and_reruns_only_what_is_needed(deploy, m
             "slow",
         ]
         assert len(second.events("resumed")) == 1
+
+
+def test_an_upload_made_while_a_cell_runs_is_not_overwritten_by_it(project):
+    project.add(
+        "import time\nopen('d.txt', 'w').write('cell')\nprint('waiting', flush=True)\ntime.sleep(1.5)"
+    )
+    project.call("POST", "/run", {"scope": "all"})
+    until(lambda: project.printed() == ["waiting"], seconds=60)
+    project.call("PUT", "/files/d.txt", b"upload")
+    until(lambda: "d.txt was not kept" in project.printed()[0])
+    assert project.call("GET", "/files/d.txt") == b"upload"
+
+
+def test_source_that_the_kernel_cannot_even_read_fails_at_once(project):
+    project.add("y = " + "+".join(["1"] * 3000))
+    project.add("print('next')")
+    assert project.run()[1] == "next"

@@ -9,6 +9,7 @@ from tests.support.model_server import ModelServer
 from tests.support.services import free_port
 from tests.support.sources import MockSources
 from tests.support.team import MemberService, bundle, script
+from tests.support.tool_server import ToolServer
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +30,20 @@ def sources():
         yield mock
 
 
+@pytest.fixture(scope="session")
+def _tools():
+    with ToolServer() as server:
+        yield server
+
+
+@pytest.fixture
+def tools(_tools):
+    _tools.calls.clear()
+    _tools.gate.clear()
+    yield _tools
+    _tools.gate.set()
+
+
 @pytest.fixture
 def model(_model):
     _model.calls.clear()
@@ -44,14 +59,16 @@ def service(_service):
 
 
 @pytest.fixture(scope="session")
-def deploy(pytestconfig, tmp_path_factory, _model, _service, sources):
+def deploy(pytestconfig, tmp_path_factory, _model, _service, sources, _tools):
     """Whatever a test did to a deployment, its log must verify afterwards and hold no traceback."""
 
     @contextmanager
     def deployed(postgres=pytestconfig.postgres, redis=pytestconfig.redis, *, quiet=True):
         with Deployment(tmp_path_factory.mktemp("home"), postgres, redis) as deployment:
             deployment.env.update(PLANLOOM_ARXIV_URL=sources.url, PLANLOOM_HUGGINGFACE_URL=sources.url)
-            deployment.apply(bundle(_model.url, _service.url, f"http://127.0.0.1:{free_port()}/v1"))
+            deployment.apply(
+                bundle(_model.url, _service.url, f"http://127.0.0.1:{free_port()}/v1", _tools.url)
+            )
             yield deployment.start()
             deployment.run("verify")
             assert not (quiet and "Traceback" in deployment.log()), deployment.log()

@@ -8,6 +8,7 @@ from execution.core.vocabulary import Claim
 from execution.plans.commands import OpenPlan
 from execution.plans.events import Brief
 from execution.plans.machine import PLAN
+from planning.agents.budget import turn_budget
 from planning.agents.spec import AgentSpec
 from planning.graph.validator import validate
 from tests.support.team import draft
@@ -15,6 +16,7 @@ from tests.support.team import draft
 MEMBERS = [
     {"name": "service", "skills": ["Looks things up"], "url": "http://member.invalid", "idempotent": True},
     {"name": "order", "skills": ["Places an order"], "url": "http://member.invalid"},
+    {"name": "gated", "skills": ["Pays"], "url": "http://member.invalid", "approval": "user"},
     {"name": "writer", "skills": ["Writes"]},
 ]
 
@@ -53,9 +55,9 @@ class Scenario:
         return [" ".join(filter(None, (each.type, getattr(each, "step", "")))) for each in self.last]
 
 
-def plan_of(*steps, route="plan", **settings):
+def plan_of(*steps, route="plan", unattended=False, **settings):
     agent = team(**settings)
-    runs = agent.settings.max_runs
+    runs = turn_budget(agent)
     brief = Brief(
         conversation="c",
         turn=1,
@@ -65,6 +67,7 @@ def plan_of(*steps, route="plan", **settings):
         facts={},
         agent=agent,
         runs=runs,
+        unattended=unattended,
         opened_on=date(2026, 5, 1),
     )
     return Scenario(PLAN, OpenPlan(brief, validate(draft(*steps), agent) if steps else None))

@@ -26,6 +26,9 @@ DECISIONS = {
     "answer": "condition",
     "reply": "verdict",
     "wants": "work",
+    "tool": "tool",
+    "item": "arguments",
+    "json": "arguments",
 }
 
 
@@ -54,17 +57,18 @@ def script(route="plan", member="writer", **answers):
 class Visit(NamedTuple):
     body: dict
     key: str
-    at: float
+    headers: dict
+    content: bytes
 
 
 class _Member(BaseHTTPRequestHandler):
     """Does as the step's instructions say."""
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = json.loads(sent := self.rfile.read(int(self.headers["Content-Length"])))
         key, visits = self.headers["Idempotency-Key"], self.server.visits
         first = all(visit.key != key for visit in visits)
-        visits.append(Visit(body, key, time.monotonic()))
+        visits.append(Visit(body, key, dict(self.headers), sent))
         status, answer = 200, {"output": f"{body['step']} done"}
         match body["instructions"].split(" ", 1):
             case ["sleep", seconds]:
@@ -113,7 +117,7 @@ class MemberService(ThreadingHTTPServer):
         super().__exit__(*exception)
 
 
-def bundle(model_url, service_url, closed_url):
+def bundle(model_url, service_url, closed_url, tools_url):
     def endpoint(name, url=model_url, region="eu"):
         return {"name": name, "api": "openai", "base_url": url, "model": name, "region": region}
 
@@ -122,7 +126,18 @@ def bundle(model_url, service_url, closed_url):
         {"name": "service", "skills": ["Looks things up"], "url": service_url, "idempotent": True},
         {"name": "order", "skills": ["Places an order"], "url": service_url},
     ]
+    tools = {"url": tools_url, "idempotent": ["look_up"], "approval": {"place_order": "user"}}
+    skill = {"name": "Buying", "description": "Orders supplies", "examples": ["Get me ink"]}
+    members += [
+        {"name": "gated", "skills": ["Pays"], "url": service_url, "approval": "user"},
+        {"name": "guarded", "skills": ["Refunds"], "url": service_url, "approval": "staff"},
+        {"name": "buyer", "skills": [skill], "tools": [tools]},
+        {"name": "misspelt", "skills": ["Buys"], "tools": [{**tools, "approval": {"place_ordre": "user"}}]},
+    ]
     variants = {
+        "patient": {"approval_deadline": 1, "when_unattended": "skip", "max_passes": 3, "max_tool_rounds": 2},
+        "stubborn": {"replans": 1, "retries": 0, "when_unattended": "fail", "draft_conditions": True},
+        "reviewed": {"review_plans": True},
         "team": {},
         "composer": {"composition_prompt": "Sum up."},
         "thrifty": {"max_runs": 1},

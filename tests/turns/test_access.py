@@ -13,6 +13,8 @@ pytestmark = pytest.mark.both_modes
 ROLES = ("admin", "developer", "server", "client", "token", "other token", "other tenant")
 ROUTES = {
     "GET /agents/{slug}": (200, 200, 200, 200, 200, 200, 200),
+    "GET /agents/{slug}/budget": (200, 200, 403, 403, 403, 403, 200),
+    "POST /agents/{slug}/budget": (200, 200, 403, 403, 403, 403, 200),
     "GET /conversations": (200, 200, 200, 403, 403, 403, 200),
     "POST /conversations": (201, 201, 201, 201, 403, 403, 201),
     "GET /conversations/{id}": (200, 200, 200, 404, 200, 404, 404),
