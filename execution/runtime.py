@@ -72,14 +72,17 @@ async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        task.cancel()
-        await asyncio.wait([task])
+        # Once is not enough: a library's timeout that fires at the same moment can swallow the cancellation.
+        while task.cancel():
+            await asyncio.wait([task], timeout=1)
 
 
 async def warm_up(gateway: Gateway) -> None:
     await gateway.warm()
     # The providers' libraries are millions of lasting objects. Walking them stalls the loop for 0.3 s.
     gc.freeze()
+    # Nearly all that a step allocates is freed by the next one, with no collection at all.
+    gc.set_threshold(20_000)
 
 
 @asynccontextmanager

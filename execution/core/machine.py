@@ -1,7 +1,7 @@
 """What a kind of stream must define, and the state of one stream at one version."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar, get_args
@@ -50,7 +50,7 @@ class Lease(NamedTuple):
 NEVER_CLAIMED = Lease()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Head(Generic[State]):
     """A stream after `version` events. At version 0 it does not exist yet, and has no state."""
 
@@ -59,6 +59,7 @@ class Head(Generic[State]):
     version: int = 0
     lease: Lease = NEVER_CLAIMED
     state: State = None  # type: ignore[assignment]
+    _work: Sequence[Work] | None = field(default=None, compare=False, repr=False)
 
     def after(self, events: Iterable[Event]) -> "Head[State]":
         machine, version, lease, state = self.machine, self.version, self.lease, self.state
@@ -76,11 +77,17 @@ class Head(Generic[State]):
         return Head(machine, self.id, version, lease, state)
 
     @property
+    def outstanding(self) -> Sequence[Work]:
+        if self._work is None:
+            self._work = self.machine.outstanding(self.state)
+        return self._work
+
+    @property
     def due(self) -> bool:
         """Whether there is work, and nobody to do it."""
         if self.lease.holder is not None:
             return False
-        return bool(self.machine.outstanding(self.state) or self.machine.begin(self.state))
+        return bool(self.outstanding or self.machine.begin(self.state))
 
     def view(self) -> Mapping[str, Any] | None:
         return self.machine.view(self.state, self.id, self.version)

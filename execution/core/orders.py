@@ -30,7 +30,7 @@ class LeaseLost(BaseException):
     """Another driver has the stream. Not an `Exception`, so that no broad `except` can swallow it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Order(Generic[State]):
     """Commands for one stream, to be committed together."""
 
@@ -87,7 +87,7 @@ def decide(head: Head[State], order: Order[State]) -> Change[State]:
     # would later be mistaken for one whose outcome is unknown.
     if by_holder and not order.winding_down:
         change.add(machine.begin(change.head.state))
-    if lease.holder is not None and not machine.outstanding(change.head.state):
+    if lease.holder is not None and not change.head.outstanding:
         change.add([Released()])
     return change
 
@@ -97,7 +97,7 @@ def _apply(change: Change[State], command: Command) -> None:
     machine = head.machine
     match command:
         case Report(work, result):
-            if work in machine.outstanding(head.state):
+            if work in head.outstanding:
                 change.add(machine.decide(head.state, result), result.actor)
         case Claim():
             if not head.due and (head.lease.holder is None or head.lease.holder != command.replacing):

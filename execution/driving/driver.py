@@ -72,7 +72,7 @@ class Driver(Generic[State]):
             await self._journal.submit(Order(machine, bench.conversation, bench.unrecorded))
 
     def _match_tasks_to_log(self, bench: Workbench) -> None:
-        wanted = self._head.machine.outstanding(self._head.state)
+        wanted = self._head.outstanding
         for work in self._tasks.keys() - wanted:
             (task := self._tasks.pop(work)).cancel()
             self._stopping.add(task)

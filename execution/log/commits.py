@@ -8,7 +8,7 @@ from typing import Protocol
 from orjson import Fragment
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class NewEvent:
     version: int
     type: str
@@ -16,7 +16,7 @@ class NewEvent:
     data: Fragment
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Append:
     """Events for one stream, and its row as it is after them. Expecting version 0 creates the stream."""
 
@@ -35,7 +35,7 @@ class Append:
     alarm: datetime | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Commit:
     id: str
     keyed: bool

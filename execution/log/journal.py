@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from secrets import token_hex
 from typing import Any, Generic
-from uuid import UUID, uuid4, uuid5
+from uuid import UUID, uuid5
 from weakref import WeakValueDictionary
 
 import orjson
@@ -33,7 +34,7 @@ DATABASE_AWAY = (Unavailable, OperationalError, InterfaceError)
 Listener = Callable[[Sequence[Change[Any]]], None]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Outcome(Generic[State]):
     head: Head[State]
     events: Sequence[Event]
@@ -66,7 +67,7 @@ class Journal:
 
         Orders with the same `key` on one stream are the same order, however much later it is repeated.
         """
-        commit = str(uuid4() if key is None else uuid5(UUID(order.stream), key))
+        commit = token_hex(16) if key is None else uuid5(UUID(order.stream), key).hex
         slot = self._slot(order.machine, order.stream)
         clock = asyncio.get_running_loop().time
         deadline, tries, fresh = clock() + patience, 0, False

@@ -19,7 +19,7 @@ class Record(NamedTuple):
 def read(machine: Machine[Any], stream: str, *, after: int = 0, **only: object) -> list[Record]:
     rows = StoredEvent.objects.filter(stream_id=stream, version__gt=after, **only).order_by("version")
     return [
-        Record(machine.event_types[type].model_validate(data), at, str(commit))
+        Record(machine.event_types[type].model_validate(data), at, commit.hex)
         for type, data, at, commit in rows.values_list("type", "data", "at", "commit")
     ]
 

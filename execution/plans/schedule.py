@@ -7,6 +7,8 @@ from execution.plans import events as e
 from execution.plans.shapes import Stage
 from execution.plans.state import OVER, UNDER_WAY, Plan, Run
 
+UNDONE = ("failed", "skipped")
+
 
 def settle(plan: Plan) -> Sequence[e.PlanEvent]:
     if plan.ended:
@@ -24,9 +26,12 @@ def settle(plan: Plan) -> Sequence[e.PlanEvent]:
             if plan.replans
             else stop(plan, "failed", why_no_draft(plan))
         )
-    if skipped := skips(plan) or (not plan.runs_left and _starved(plan)):
+    statuses = {run.status for run in plan.runs.values()}
+    if skipped := (not statuses.isdisjoint(UNDONE) and skips(plan)) or (
+        not plan.runs_left and _starved(plan)
+    ):
         return skipped
-    if not OVER.issuperset([run.status for run in plan.runs.values()]):
+    if statuses - OVER:
         return []
     if _wants_replan(plan):
         return [e.Replanning(), e.StageChanged(stage="drafting")]
@@ -85,9 +90,7 @@ def starts(plan: Plan, runs: Sequence[Run]) -> list[e.PlanEvent]:
 
 def skips(plan: Plan) -> list[e.PlanEvent]:
     """A step is skipped if one of its needs was lost, or if all of them lay on branches not taken."""
-    undone = {id: run for id, run in plan.runs.items() if run.status in ("failed", "skipped")}
-    if not undone:
-        return []
+    undone = {id: run for id, run in plan.runs.items() if run.status in UNDONE}
     lost = {id for id, run in undone.items() if run.lost}
     return [
         e.StepSkipped(step=id, cause="needs" if lost.intersection(needs) else "condition")

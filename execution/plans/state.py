@@ -87,7 +87,7 @@ class Run(NamedTuple):
         return self.status == "running" and not self.repeatable
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plan:
     brief: e.Brief
     runs_left: int
@@ -245,4 +245,7 @@ def _step(plan: Plan, id: str, **changes: Any) -> Plan:
 
 
 def with_run(plan: Plan, run: Run, *, spent: int = 0) -> Plan:
-    return replace(plan, runs={**plan.runs, run.step.id: run}, runs_left=plan.runs_left - spent)
+    # Every step passes here twice, and `replace` would cost six times as much.
+    changed = object.__new__(Plan)
+    vars(changed).update(vars(plan), runs={**plan.runs, run.step.id: run}, runs_left=plan.runs_left - spent)
+    return changed
