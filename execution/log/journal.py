@@ -2,9 +2,8 @@
 
 import asyncio
 import random
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from secrets import token_hex
@@ -24,7 +23,7 @@ from execution.log import snapshots
 from execution.log.commits import Append, Commit, NewEvent
 from execution.log.committer import Committer
 from execution.log.reading import catch_up, read
-from tenants.problems import Problem, Unavailable
+from tenants.problems import Unavailable
 from tenants.scope import current_tenant
 from tenants.threads import in_thread
 
@@ -108,11 +107,12 @@ class Journal:
     async def _try(
         self, head: Head[State], order: Order[State], commit: str, *, keyed: bool, fresh: bool
     ) -> Outcome[State] | None:
-        async with AsyncExitStack() as locks:
-            # Writing checks a version, but refusing and doing nothing do not, so those need fresh heads.
+        locks: list[asyncio.Lock] = []
+        try:
+            # Writing checks a version, but refusing, failing and doing nothing need fresh heads.
             try:
                 changes = await self._decide_all(head, order, locks, fresh=fresh)
-            except (Problem, LeaseLost):
+            except (Exception, LeaseLost):
                 if fresh:
                     raise
                 return None
@@ -125,34 +125,40 @@ class Journal:
                 )
                 if not await self._committer.commit(whole):
                     return None
-                for change in written:
-                    (slot := self._slot(change.head.machine, change.head.id)).saw(change.head)
-                    if is_over(change.head):
-                        # Nothing more will be written to it, and its outputs may be large.
-                        del self._recent[slot]
-                for listener in self.listeners:
-                    listener(written)
-        return Outcome(changes[0].head, changes[0].events)
+                self._announce(written)
+            return Outcome(changes[0].head, changes[0].events)
+        finally:
+            for lock in locks:
+                lock.release()
 
     async def _decide_all(
-        self, head: Head[Any], first: Order[Any], locks: AsyncExitStack, *, fresh: bool
+        self, head: Head[Any], first: Order[Any], locks: list[asyncio.Lock], *, fresh: bool
     ) -> list[Change[Any]]:
         """Decide an order, and the orders on other streams that follow from it."""
-        changes = {head.id: Change(head)}
-        orders = deque([first])
-        while orders:
-            order = orders.popleft()
+        changes = {head.id: decide(head, first)}
+        orders = follow_ups(first, changes[head.id])
+        for order in orders:
             if order.stream not in changes:
                 if order.stream == home_of(head):
                     # Many plans may end at once. Waits only go from a plan to its home: no cycle.
-                    await locks.enter_async_context(self._slot(order.machine, order.stream).lock)
+                    await (lock := self._slot(order.machine, order.stream).lock).acquire()
+                    locks.append(lock)
                 blank = Head(order.machine, order.stream)
                 other = blank if order.opens else await self.head(order.machine, order.stream, fresh=fresh)
                 changes[order.stream] = Change(other)
             change = decide(changes[order.stream].head, order)
             changes[order.stream].extend(change)
-            orders += follow_ups(order, change)
+            orders.extend(follow_ups(order, change))
         return list(changes.values())
+
+    def _announce(self, written: Sequence[Change[Any]]) -> None:
+        for change in written:
+            (slot := self._slot(change.head.machine, change.head.id)).saw(change.head)
+            if is_over(change.head):
+                # Nothing more will be written to it, and its outputs may be large.
+                del self._recent[slot]
+        for listener in self.listeners:
+            listener(written)
 
     def _slot(self, machine: Machine[Any], stream: str) -> _Slot:
         key = (current_tenant(), stream)
@@ -177,7 +183,9 @@ def _append(change: Change[Any]) -> Append:
         expected=expected,
         version=head.version,
         events=[
-            NewEvent(version, event.type, actor, orjson.Fragment(event.model_dump_json()))
+            NewEvent(
+                version, event.type, actor, orjson.Fragment(event.__pydantic_serializer__.to_json(event))
+            )
             for version, (event, actor) in enumerate(
                 zip(change.events, change.actors, strict=True), expected + 1
             )

@@ -23,6 +23,7 @@ Ending = Literal[
     "cancelled",
     "gave_up",
     "interrupted",
+    "unattended",
     "oversize",
     "too_deep",
     "no_draft",
@@ -173,6 +174,8 @@ class StepSucceeded(Event, frozen=True):
     step: str
     output: str
     cut_off: bool = False
+    #: Why a repeating step ended before its condition held.
+    cause: SkipCause | None = None
 
 
 class StepFailed(Event, frozen=True):

@@ -79,7 +79,7 @@ def _next_planner(plan: Plan, rejection: c.RejectDraft) -> e.Planner | None:
 def _fail(plan: Plan, failure: c.FailStep) -> e.StepFailed:
     run = plan.runs[failure.step]
     safe = not run.unrepeatable or failure.cause != "outcome_unknown"
-    retry = failure.worth_retrying and safe and run.failures < plan.settings.retries and plan.runs_left > 0
+    retry = failure.worth_retrying and safe and run.failures < plan.settings.retries
     backoff = min(max(FIRST_BACKOFF * 2**run.failures, failure.retry_after), LONGEST_BACKOFF)
     return e.StepFailed(
         step=failure.step,

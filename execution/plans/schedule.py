@@ -37,9 +37,7 @@ def settle(plan: Plan) -> Sequence[e.PlanEvent]:
         return [e.Replanning(), e.StageChanged(stage="drafting")]
     if _wants_composing(plan) and plan.runs_left:
         return []
-    starved = _wants_composing(plan) or any(
-        run.cause == "budget" or run.judging for run in plan.runs.values() if run.status != "failed"
-    )
+    starved = _wants_composing(plan) or any(run.cause == "budget" for run in plan.runs.values())
     return stop(plan, "complete", "budget" if starved else None)
 
 
@@ -105,7 +103,7 @@ def stop(plan: Plan, stage: Stage, reason: e.Ending | None) -> list[e.PlanEvent]
     closed: list[e.PlanEvent] = [
         e.StepFailed(step=id, cause="outcome_unknown", error="outcome unknown: stopped during the call.")
         if run.unrepeatable
-        else e.StepSkipped(step=id, cause="stopped")
+        else cut_short(run, "stopped")
         for id, run in plan.runs.items()
         if not run.over
     ]
@@ -128,25 +126,25 @@ def _work_of(run: Run) -> c.PlanWork:
 
 
 def _starved(plan: Plan) -> list[e.PlanEvent]:
-    """What would need another run gets none. A repeating step keeps its last pass."""
-    return [
-        e.StepSucceeded(step=id, output=run.passes[-1])
-        if run.passes
-        else e.StepSkipped(step=id, cause="budget")
-        for id, run in plan.runs.items()
-        if run.status in ("pending", "resting", "waiting") and not run.call
-    ]
+    """What would need another run gets none."""
+    waiting = (run for run in plan.runs.values() if run.status in ("pending", "resting", "waiting"))
+    return [cut_short(run, "budget") for run in waiting if not run.call]
+
+
+def cut_short(run: Run, cause: e.SkipCause) -> e.PlanEvent:
+    """A repeating step keeps its last pass."""
+    if run.passes:
+        return e.StepSucceeded(step=run.step.id, output=run.passes[-1], cause=cause)
+    return e.StepSkipped(step=run.step.id, cause=cause)
 
 
 def _wants_replan(plan: Plan) -> bool:
-    """Only errors are planned around: never a refusal, and never a call that may have acted."""
+    """Only errors are planned around: never a refusal, an open condition, or a step that may have acted."""
     if plan.replans >= plan.settings.replans or plan.direct or not plan.runs_left:
         return False
     lost = [run for run in plan.runs.values() if run.lost]
-    harmless = all(
-        run.cause in ("error", "model_down", "too_long", "needs") and not run.results for run in lost
-    )
-    return bool(lost) and harmless
+    errors = all(run.cause in ("error", "model_down", "too_long", "needs") for run in lost)
+    return bool(lost) and errors and not any(run.results or run.passes or run.awaits_answer for run in lost)
 
 
 def _writing(plan: Plan) -> bool:

@@ -158,7 +158,7 @@ def evolve(plan: Plan, event: e.PlanEvent) -> Plan:
             )
         case e.StepSucceeded(output=output, cut_off=cut_off):
             done = plan.runs[event.step]._replace(
-                status="done", output=output, cut_off=cut_off, cause=None, error=None
+                status="done", output=output, cut_off=cut_off, cause=event.cause, error=None
             )
             return with_run(plan, done)
         case e.StepFailed():

@@ -68,11 +68,7 @@ def shown(plan: Plan, id: str, version: int) -> PlanView:
         "stage": plan.stage,
         "badge": words[f"badge_{plan.stage}"],
         "stalled": review.stalled and not ended,
-        "notice": _notice(plan, words)
-        if ended
-        else words["revision_failed"]
-        if review.revision_failed
-        else None,
+        "notice": _notice(plan, words),
         "banner": _banner(plan, steps, progress, words),
         "progress": progress,
         "steps": steps,
@@ -111,6 +107,8 @@ def _item(plan: Plan, step: str, item: Item) -> ItemView:
 
 
 def _notice(plan: Plan, words: dict[str, str]) -> str | None:
+    if not plan.ended:
+        return words["revision_failed"] if plan.review.revision_failed else None
     if plan.stage == "cancelled" and not plan.reason:
         return None
     return ending(plan) or (words["incomplete"] if any(run.lost for run in plan.runs.values()) else None)
@@ -128,13 +126,10 @@ def _banner(plan: Plan, steps: list[StepView], progress: Progress, words: dict[s
         return words[f"banner_{plan.stage}"].format(revision=plan.review.revision, total=total)
     if plan.calling:
         return words["banner_composing"]
-    if not any(step["status"] == "running" for step in steps) and open_requests(plan):
+    if open_requests(plan) and not any(step["status"] == "running" for step in steps):
         return words["banner_approval"]
-    active = [
-        (number, step["title"])
-        for number, step in enumerate(steps, 1)
-        if step["status"] == "running" or (plan.guided and step["status"] == "waiting")
-    ]
+    current = ("running", "waiting") if plan.guided else ("running",)
+    active = [(number, step["title"]) for number, step in enumerate(steps, 1) if step["status"] in current]
     if len(active) == 1:
         return words["banner_step"].format(number=active[0][0], total=total, title=active[0][1])
     if active:

@@ -65,7 +65,7 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
             return _with_evidence(heard, {items[id]: said for id, said in words.items()}, plan)
         if utterance.hints_at_control(text):
             return replace(heard, otherwise="controls")
-        if situation.agent.remit and (heard.asks or heard.states) and len(text.split()) >= SHORTEST_REQUEST:
+        if situation.agent.remit and (heard.asks or heard.states) and _may_be_off_topic(text, plan):
             task = f"{plan.title}: {step.title}" if (step := current(plan)) else plan.title
             if is_outside(await bench.ask("quick", remit_prompt(situation, task=task), agent=slug)):
                 return replace(heard, otherwise="outside_remit")
@@ -73,6 +73,13 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
         # With no form open there is none to point to, and a plain "ok" needs no model.
         return replace(heard, otherwise="cannot_read" if current(plan) and not heard.assents else None)
     return heard
+
+
+def _may_be_off_topic(text: str, plan: Plan) -> bool:
+    """A message that names an item of any step is about the plan, whatever a model would say."""
+    said = set(words_in(text))
+    labels = (words_in(item.label) for run in plan.runs.values() for item in run.step.checklist)
+    return len(text.split()) >= SHORTEST_REQUEST and not any(said.issuperset(label) for label in labels)
 
 
 def _agreement(text: str, plan: Plan, challenge: TickChallenged) -> bool | None:

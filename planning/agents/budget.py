@@ -26,13 +26,13 @@ class WorstCase(BaseModel, frozen=True):
         return sum(item.runs for item in self.items)
 
 
-def worst_case(settings: Settings, *, fallback: bool = True) -> WorstCase:
-    """`fallback`: whether the tenant has a fallback planning model."""
+def worst_case(settings: Settings) -> WorstCase:
+    """It counts a fallback model's draft, since the operator can assign one at any moment."""
     plans = 1 + settings.replans
     steps = plans * settings.max_steps
     costs = {
         "routing": (ROUTING_ATTEMPTS, ()),
-        "drafts": (plans * (1 + settings.draft_retries + fallback), ("draft_retries", "replans")),
+        "drafts": (plans * (2 + settings.draft_retries), ("draft_retries", "replans")),
         "conditions": (steps, ("max_steps", "replans")),
         "steps": (steps, ("max_steps", "replans")),
         "retries": (steps * settings.retries, ("retries", "max_steps", "replans")),

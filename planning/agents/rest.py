@@ -8,7 +8,6 @@ from planning.agents.budget import WorstCase, worst_case
 from planning.agents.lookup import find_agent
 from planning.agents.spec import Settings
 from tenants.access.callers import ANYONE, STAFF
-from tenants.gateway.routing import assignment_for
 from tenants.problems import NotFound, parse
 from tenants.rest.base import TenantView, documented
 
@@ -49,5 +48,4 @@ class AgentBudget(TenantView):
 def _budget(slug: str, changes: dict[str, object]) -> Response:
     if (agent := find_agent(slug)).kind != "team":
         raise NotFound("team")
-    fallback = assignment_for("planning_fallback", agent=slug) is not None
-    return Response(worst_case(agent.settings.model_copy(update=changes), fallback=fallback).model_dump())
+    return Response(worst_case(agent.settings.model_copy(update=changes)).model_dump())

@@ -117,3 +117,26 @@ def test_every_language_has_every_sentence_with_the_same_blanks():
         for words in LANGUAGES.values()
     )
     assert others == [english] * (len(LANGUAGES) - 1)
+
+
+def test_a_retry_that_the_budget_prevents_is_reported_as_such():
+    plan = plan_of(step("a"), max_runs=1).claimed().driven(c.FailStep("a", "error", "No"))
+    assert plan.state.reason == "budget"
+
+
+@pytest.mark.parametrize("max_runs", [2, 40])
+def test_a_repeating_step_keeps_its_last_pass_when_it_is_cut_short(max_runs):
+    plan = plan_of({**step("a"), "until": "Good?"}, max_passes=3, max_runs=max_runs).claimed()
+    plan.driven(c.FinishStep("a", "First try")).driven(c.AnswerCondition("a", False))
+    if not plan.state.ended:
+        plan.when(c.Cancel())
+    assert reply(plan.state).startswith("First try")
+    assert plan.state.reason == ("budget" if max_runs == 2 else "cancelled")
+
+
+@pytest.mark.parametrize("question", ["when", "until"])
+def test_a_step_whose_question_went_unanswered_is_not_planned_around(question):
+    plan = plan_of({**step("a", member="order"), question: "So?"}, replans=1, max_passes=2).claimed()
+    if question == "until":
+        plan.driven(c.FinishStep("a", "Ordered"))
+    assert plan.driven(c.FailStep("a", "error", "Unreadable", worth_retrying=False)).state.ended

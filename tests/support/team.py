@@ -137,7 +137,7 @@ def bundle(model_url, service_url, closed_url, tools_url):
     variants = {
         "patient": {"approval_deadline": 1, "when_unattended": "skip", "max_passes": 3, "max_tool_rounds": 2},
         "stubborn": {"replans": 1, "retries": 0, "when_unattended": "fail", "draft_conditions": True},
-        "reviewed": {"review_plans": True},
+        "reviewed": {"review_plans": True, "when_unattended": "skip"},
         "team": {},
         "composer": {"composition_prompt": "Sum up."},
         "thrifty": {"max_runs": 1},

@@ -110,3 +110,11 @@ def test_a_discarded_team_plan_runs_nothing_and_the_conversation_goes_on(api, mo
     assert give(chat, "discard")["stage"] == "cancelled"
     assert "ready for review" in chat.ask("Once more")
     assert service.visits == []
+
+
+def test_an_unattended_plan_that_needs_a_review_runs_nothing(api, model, service):
+    model.script = script(draft=draft(step("a")))
+    chat = api.chat("reviewed")
+    chat.say("Look it up", unattended=True)
+    assert chat.replies()[0].startswith("The plan needs a review")
+    assert service.visits == []
