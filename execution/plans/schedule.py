@@ -144,7 +144,12 @@ def _wants_replan(plan: Plan) -> bool:
         return False
     lost = [run for run in plan.runs.values() if run.lost]
     errors = all(run.cause in ("error", "model_down", "too_long", "needs") for run in lost)
-    return bool(lost) and errors and not any(run.results or run.passes or run.awaits_answer for run in lost)
+    return bool(lost) and errors and not any(run.awaits_answer or _has_acted(plan, run) for run in lost)
+
+
+def _has_acted(plan: Plan, run: Run) -> bool:
+    may_act = run.step.kind == "agent" and plan.brief.agent.member(run.step.member).may_act
+    return may_act and bool(run.results or run.passes)
 
 
 def _writing(plan: Plan) -> bool:
