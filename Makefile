@@ -18,7 +18,7 @@ WEB_READY := .tools/web-ready
 # Folders are listed too, since that is how a deleted file shows.
 WEB_SOURCES := $(shell find frontend/* -name node_modules -prune -o -print)
 
-.PHONY: help setup demo test lint bench lock always
+.PHONY: help setup demo test test-embedded test-production lint bench lock always
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "make %-6s %s\n", $$1, $$2}' Makefile
@@ -31,8 +31,11 @@ demo: setup ## Start a local model and serve the example tenants; ARGS="--help" 
 test: setup ## Run every test, in both modes
 	$(BIN)/python -m tests.support.browser
 	$(NPM) test
-	$(BIN)/pytest --mode embedded
-	$(BIN)/pytest --mode production
+	$(MAKE) --jobs=2 --keep-going --output-sync=target test-embedded test-production
+
+# Side by side, since both spend most of their time waiting for processes.
+test-embedded test-production:
+	$(BIN)/pytest -q -p no:cacheprovider --mode $(@:test-%=%)
 
 lint: $(PYTHON_READY) $(NODE_READY) ## Check style, types, imports, migrations and generated code
 	$(BIN)/ruff check

@@ -199,3 +199,11 @@ def test_production_mode_is_refused(demo):
     unused = f"127.0.0.1:{free_port()}"
     refused = demo(DATABASE_URL=f"postgres://{unused}/planloom", REDIS_URL=f"redis://{unused}")
     assert "Unset DATABASE_URL and REDIS_URL" in refused.refusal()
+
+
+@pytest.fixture(autouse=True)
+def _hang_ups_are_heard():
+    """Under nohup the demo would inherit an ignored SIGHUP, and rightly go on ignoring it."""
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    yield
+    signal.signal(signal.SIGHUP, before)

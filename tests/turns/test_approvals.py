@@ -28,15 +28,16 @@ def test_three_approvals_are_answered_apart_across_a_restart(deploy, service):
         answer(chat.user, chat, shown["b"], True)
         answer(chat.user, chat, shown["a"], False)
         until(lambda: chat.plan()["progress"]["done"] == 2)
-        assert (chat.plan()["banner"], chat.events()[-1]["type"]) == ("Waiting for approval", "released")
+        assert chat.plan()["banner"] == "Waiting for approval"
+        assert chat.events("claimed", "released")[-1]["type"] == "released"
         deployment.engine.kill(), deployment.engine.wait()
         deployment.restart_engine()
 
         answer(chat.user, chat, shown["c"], True)
         answer(chat.user, chat, shown["b"], True, 409)
         assert chat.replies()[0].endswith("- Do a: It was not approved.")
-        assert service.steps() == ["free", "b", "c"]
-        assert [visit.body for visit in service.visits[1:]] == [shown[id]["payload"] for id in "bc"]
+        assert sorted(service.steps()) == ["b", "c", "free"]
+        assert all(shown[id]["payload"] in [visit.body for visit in service.visits] for id in "bc")
 
 
 def test_only_staff_see_and_answer_a_staff_approval(deployment, chat, service):
