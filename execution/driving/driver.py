@@ -25,6 +25,7 @@ class Driver(Generic[State]):
         self._stopping: set[asyncio.Task[Command]] = set()
         self._stirred = asyncio.Event()
         self._known_version = 0
+        self._doubted = False
         self._winding_down = False
 
     def notice(self, version: int) -> None:
@@ -32,6 +33,11 @@ class Driver(Generic[State]):
         if version > max(self._known_version, self._head.version):
             self._known_version = version
             self._stirred.set()
+
+    def doubt(self) -> None:
+        """The database no longer shows this driver as the holder, so it must look for itself."""
+        self._doubted = True
+        self._stirred.set()
 
     def wind_down(self) -> None:
         """Hand the stream back as soon as nothing is under way that could not be repeated."""
@@ -55,7 +61,8 @@ class Driver(Generic[State]):
                 commands, bench.unrecorded = [*bench.unrecorded, *results], []
                 if self._winding_down and all(work.repeatable for work in self._tasks):
                     commands.append(Release())
-                if commands or self._known_version > self._head.version:
+                if commands or self._doubted or self._known_version > self._head.version:
+                    self._doubted = False
                     self._head = await self._commit(commands, claimed.number)
         finally:
             for task in self._tasks.values():

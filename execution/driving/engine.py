@@ -74,8 +74,14 @@ class Engine:
     async def run(self) -> None:
         while True:
             try:
+                unseen = {stream: driver for stream, (driver, _) in self._drivers.items()}
                 for seen in await self._aside(self._sweep):
+                    if seen.holder == self.worker:
+                        unseen.pop(seen.stream, None)
                     self.wake(seen)
+                # Another process has ended these streams, or taken them over. Their work must stop.
+                for driver in unseen.values():
+                    driver.doubt()
                 for seen in await self._aside(roster.alarms):
                     if seen.stream not in self._ringing:
                         self._ringing[seen.stream] = asyncio.create_task(self._ring(seen))

@@ -2,11 +2,15 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import uuid
+from contextlib import closing
 from itertools import count
 from pathlib import Path
+
+import psycopg
 
 from tests.support.api import Api, until
 from tests.support.services import free_port
@@ -60,6 +64,14 @@ class Deployment:
 
     def restart_engine(self):
         return self.start_worker() if self.production else self.start()
+
+    def is_idle(self):
+        query = "SELECT count(*) FROM execution_stream WHERE kind != 'project' AND (holder > '' OR due_at IS NOT NULL)"
+        if not self.production:
+            with closing(sqlite3.connect(self.folder / "planloom.sqlite3")) as database:
+                return not database.execute(query).fetchone()[0]
+        with psycopg.connect(self.env["DATABASE_URL"], options="-c planloom.tenant=*") as database:
+            return not database.execute(query).fetchone()[0]
 
     def log(self):
         return (self.folder / "log").read_text()

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.support.api import until
 from tests.support.deployment import Deployment
 from tests.support.model_server import ModelServer
 from tests.support.services import free_port
@@ -45,10 +46,14 @@ def tools(_tools):
 
 
 @pytest.fixture
-def model(_model):
+def model(_model, request):
     _model.calls.clear()
     _model.script = script()
-    return _model
+    deployment = request.getfixturevalue("deployment") if "deployment" in request.fixturenames else None
+    yield _model
+    # Work can follow a reply, as the judge does, and must not reach the next test's script.
+    if deployment:
+        until(deployment.is_idle)
 
 
 @pytest.fixture
