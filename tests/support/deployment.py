@@ -66,7 +66,8 @@ class Deployment:
         return self.start_worker() if self.production else self.start()
 
     def is_idle(self):
-        query = "SELECT count(*) FROM execution_stream WHERE kind != 'project' AND (holder > '' OR due_at IS NOT NULL)"
+        busy = "kind != 'project' AND (holder > '' OR due_at IS NOT NULL)"
+        query = f"SELECT count(*) FROM execution_stream WHERE {busy}"
         if not self.production:
             with closing(sqlite3.connect(self.folder / "planloom.sqlite3")) as database:
                 return not database.execute(query).fetchone()[0]
