@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self, get_args
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models.functions import Now
 
@@ -22,6 +23,13 @@ class Tenant(models.Model):
     regions = models.JSONField(default=list, help_text="Empty means any region.")
     private_hosts = models.JSONField(default=list)
     approved_hosts = models.JSONField(default=list)
+    suspended = models.BooleanField(default=False)
+    max_concurrent = models.PositiveIntegerField(default=50, help_text="Plans that may run at once.")
+    requests_per_second = models.PositiveIntegerField(default=200)
+    monthly_conversations = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Empty means no limit."
+    )
+    retention_days = models.PositiveIntegerField(null=True, blank=True, help_text="Empty means for ever.")
 
     class Meta:
         constraints = [_one_of("tier", Tier, name="tenant_tier_known")]
@@ -41,6 +49,7 @@ class Person(AbstractBaseUser):
 
     email = models.EmailField(unique=True, help_text="In lower case.")
     name = models.CharField(max_length=64, blank=True)
+    is_operator = models.BooleanField(default=False)
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -73,6 +82,11 @@ class Endpoint(models.Model):
     context_tokens = models.PositiveIntegerField(
         null=True, help_text="A longer prompt is refused, where the server would silently cut it."
     )
+    max_concurrent = models.PositiveIntegerField(
+        null=True, blank=True, help_text="Calls at once, over all workers."
+    )
+    reserved_for = models.ForeignKey(Tenant, models.PROTECT, null=True, blank=True, related_name="+")
+    profile = models.JSONField(default=dict, help_text="A Profile.")
 
     class Meta:
         constraints = [_one_of("api", Api, name="endpoint_api_known")]
@@ -105,6 +119,9 @@ class Grant(TenantOwned):
 
 
 class ApiKey(TenantOwned):
+    """Revoking a key deletes it."""
+
+    name = models.CharField(max_length=64, blank=True)
     role = models.CharField(max_length=16)
     digest = models.CharField(max_length=64, unique=True)
     hint = models.CharField(max_length=8, help_text="The key's last characters, to tell keys apart.")
@@ -127,3 +144,38 @@ class ModelCall(TenantOwned):
     output_tokens = models.PositiveIntegerField()
     seconds = models.FloatField()
     outcome = models.CharField(max_length=32)
+
+
+class Preview(TenantOwned):
+    """A conversation that staff hold with their own agent. It is not billed, and counts towards no quota."""
+
+    conversation = models.UUIDField(primary_key=True)
+
+
+class Audited(models.Model):
+    at = models.DateTimeField(db_default=Now())
+    actor = models.CharField(max_length=300)
+    action = models.CharField(max_length=64)
+    subject = models.CharField(max_length=300)
+    before = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    after = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+
+    class Meta:
+        abstract = True
+
+
+class AuditEntry(TenantOwned, Audited):
+    """A change within a tenant, which its admins can read."""
+
+    class Meta(TenantOwned.Meta):
+        verbose_name_plural = "audit trail"
+
+
+class OperatorAuditEntry(Audited):
+    """A change by an operator, which only operators can read."""
+
+    class Meta:
+        verbose_name_plural = "audit trail"
+
+    def __str__(self) -> str:
+        return f"{self.action} {self.subject}"

@@ -251,11 +251,11 @@ class Migration(migrations.Migration):
             ),
         ),
         protect(
-            "execution_stream",
-            "execution_event",
-            "execution_upload",
-            "execution_projectfile",
             "execution_cellrun",
+            "execution_event",
+            "execution_projectfile",
+            "execution_stream",
+            "execution_upload",
         ),
         migrations.RunPython(add_sql),
     ]

@@ -1,7 +1,9 @@
 """The tenants' tables, each tenant-owned one behind row-level security."""
 
+import django.core.serializers.json
 import django.db.models.deletion
 import django.db.models.functions.datetime
+from django.conf import settings
 from django.core.management import call_command
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
@@ -21,7 +23,7 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Endpoint",
+            name="Person",
             fields=[
                 (
                     "id",
@@ -29,33 +31,40 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=64, unique=True)),
-                ("api", models.CharField(max_length=16)),
-                ("base_url", models.CharField(max_length=2000)),
-                ("model", models.CharField(max_length=200)),
-                ("region", models.CharField(blank=True, max_length=64)),
-                ("sealed_key", models.TextField(blank=True)),
-                ("api_version", models.CharField(blank=True, help_text="Azure only.", max_length=32)),
-                ("timeout", models.FloatField(default=120, help_text="Seconds for a whole call.")),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("email", models.EmailField(help_text="In lower case.", max_length=254, unique=True)),
+                ("name", models.CharField(blank=True, max_length=64)),
+                ("is_operator", models.BooleanField(default=False)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="OperatorAuditEntry",
+            fields=[
                 (
-                    "quick_timeout",
-                    models.FloatField(default=15, help_text="Seconds for a whole call in the quick role."),
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("actor", models.CharField(max_length=300)),
+                ("action", models.CharField(max_length=64)),
+                ("subject", models.CharField(max_length=300)),
+                (
+                    "before",
+                    models.JSONField(encoder=django.core.serializers.json.DjangoJSONEncoder, null=True),
                 ),
                 (
-                    "context_tokens",
-                    models.PositiveIntegerField(
-                        help_text="A longer prompt is refused, where the server would silently cut it.",
-                        null=True,
-                    ),
+                    "after",
+                    models.JSONField(encoder=django.core.serializers.json.DjangoJSONEncoder, null=True),
                 ),
             ],
             options={
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("api__in", ("openai", "ollama", "azure", "anthropic"))),
-                        name="endpoint_api_known",
-                    )
-                ],
+                "verbose_name_plural": "audit trail",
             },
         ),
         migrations.CreateModel(
@@ -73,6 +82,20 @@ class Migration(migrations.Migration):
                 ("regions", models.JSONField(default=list, help_text="Empty means any region.")),
                 ("private_hosts", models.JSONField(default=list)),
                 ("approved_hosts", models.JSONField(default=list)),
+                ("suspended", models.BooleanField(default=False)),
+                (
+                    "max_concurrent",
+                    models.PositiveIntegerField(default=50, help_text="Plans that may run at once."),
+                ),
+                ("requests_per_second", models.PositiveIntegerField(default=200)),
+                (
+                    "monthly_conversations",
+                    models.PositiveIntegerField(blank=True, help_text="Empty means no limit.", null=True),
+                ),
+                (
+                    "retention_days",
+                    models.PositiveIntegerField(blank=True, help_text="Empty means for ever.", null=True),
+                ),
             ],
             options={
                 "constraints": [
@@ -80,6 +103,22 @@ class Migration(migrations.Migration):
                         condition=models.Q(("tier__in", ("free", "pro"))), name="tenant_tier_known"
                     )
                 ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Preview",
+            fields=[
+                ("conversation", models.UUIDField(primary_key=True, serialize=False)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
             },
         ),
         migrations.CreateModel(
@@ -114,7 +153,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Grant",
+            name="Endpoint",
             fields=[
                 (
                     "id",
@@ -122,11 +161,64 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("name", models.CharField(max_length=64, unique=True)),
+                ("api", models.CharField(max_length=16)),
+                ("base_url", models.CharField(max_length=2000)),
+                ("model", models.CharField(max_length=200)),
+                ("region", models.CharField(blank=True, max_length=64)),
+                ("sealed_key", models.TextField(blank=True)),
+                ("api_version", models.CharField(blank=True, help_text="Azure only.", max_length=32)),
+                ("timeout", models.FloatField(default=120, help_text="Seconds for a whole call.")),
                 (
-                    "endpoint",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tenants.endpoint"
+                    "quick_timeout",
+                    models.FloatField(default=15, help_text="Seconds for a whole call in the quick role."),
+                ),
+                (
+                    "context_tokens",
+                    models.PositiveIntegerField(
+                        help_text="A longer prompt is refused, where the server would silently cut it.",
+                        null=True,
                     ),
+                ),
+                (
+                    "max_concurrent",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Calls at once, over all workers.", null=True
+                    ),
+                ),
+                ("profile", models.JSONField(default=dict, help_text="A Profile.")),
+                (
+                    "reserved_for",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("actor", models.CharField(max_length=300)),
+                ("action", models.CharField(max_length=64)),
+                ("subject", models.CharField(max_length=300)),
+                (
+                    "before",
+                    models.JSONField(encoder=django.core.serializers.json.DjangoJSONEncoder, null=True),
+                ),
+                (
+                    "after",
+                    models.JSONField(encoder=django.core.serializers.json.DjangoJSONEncoder, null=True),
                 ),
                 (
                     "tenant",
@@ -136,11 +228,9 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "verbose_name_plural": "audit trail",
                 "abstract": False,
                 "base_manager_name": "objects",
-                "constraints": [
-                    models.UniqueConstraint(fields=("tenant", "endpoint"), name="one_grant_per_endpoint")
-                ],
             },
         ),
         migrations.CreateModel(
@@ -170,15 +260,6 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "base_manager_name": "objects",
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("tenant", "role", "agent"), name="one_assignment_per_role"
-                    ),
-                    models.CheckConstraint(
-                        condition=models.Q(("role__in", ("chat", "quick", "planning", "planning_fallback"))),
-                        name="assignment_role_known",
-                    ),
-                ],
             },
         ),
         migrations.CreateModel(
@@ -190,6 +271,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("name", models.CharField(blank=True, max_length=64)),
                 ("role", models.CharField(max_length=16)),
                 ("digest", models.CharField(max_length=64, unique=True)),
                 (
@@ -209,30 +291,6 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
                 "base_manager_name": "objects",
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(("role__in", ("admin", "developer", "server", "client"))),
-                        name="key_role_known",
-                    )
-                ],
-            },
-        ),
-        migrations.CreateModel(
-            name="Person",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("password", models.CharField(max_length=128, verbose_name="password")),
-                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
-                ("email", models.EmailField(help_text="In lower case.", max_length=254, unique=True)),
-                ("name", models.CharField(blank=True, max_length=64)),
-            ],
-            options={
-                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -248,7 +306,9 @@ class Migration(migrations.Migration):
                 (
                     "person",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.person"
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
                 (
@@ -270,8 +330,71 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
+        migrations.CreateModel(
+            name="Grant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="tenants.endpoint"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant", "endpoint"), name="one_grant_per_endpoint")
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="endpoint",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("api__in", ("openai", "ollama", "azure", "anthropic"))),
+                name="endpoint_api_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.UniqueConstraint(
+                fields=("tenant", "role", "agent"), name="one_assignment_per_role"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("role__in", ("chat", "quick", "planning", "planning_fallback"))),
+                name="assignment_role_known",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="apikey",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("role__in", ("admin", "developer", "server", "client"))),
+                name="key_role_known",
+            ),
+        ),
         protect(
-            "tenants_apikey", "tenants_assignment", "tenants_grant", "tenants_membership", "tenants_modelcall"
+            "tenants_apikey",
+            "tenants_assignment",
+            "tenants_auditentry",
+            "tenants_grant",
+            "tenants_membership",
+            "tenants_modelcall",
+            "tenants_preview",
         ),
         migrations.RunPython(create_cache_table),
     ]
