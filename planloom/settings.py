@@ -82,8 +82,11 @@ INSTALLED_APPS = [
     "execution",
     "planning",
     "tenants",
+    "unfold.apps.BasicAppConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
+    "django.contrib.messages",
     "django.contrib.sessions",
     "allauth",
     "allauth.account",
@@ -95,6 +98,7 @@ MIDDLEWARE = [
     "tenants.people.middleware.PageSessions",
     "tenants.people.middleware.PageCsrf",
     "tenants.people.middleware.PageAuthentication",
+    "tenants.people.middleware.PageMessages",
     # allauth insists on this very name. On the API it only sets a context variable.
     "allauth.account.middleware.AccountMiddleware",
 ]
@@ -113,7 +117,14 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [Path(__file__).parent.parent / "tenants" / "people" / "templates"],
-        "OPTIONS": {"context_processors": ["django.contrib.auth.context_processors.auth"]},
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
     }
 ]
 
@@ -152,6 +163,28 @@ SESSION_COOKIE_NAME = "planloom_session"
 CSRF_COOKIE_NAME = "planloom_csrf"
 CSRF_COOKIE_HTTPONLY = True
 
+DATETIME_FORMAT = "j M Y, H:i"
+UNFOLD = {
+    "SHOW_HISTORY": False,
+    "STYLES": ["/static/planloom/site.css", "/static/planloom/frame.css"],
+    "SITE_FAVICONS": [{"rel": "icon", "href": "/static/planloom/icon.svg"}],
+    "COLORS": {
+        "primary": {
+            "50": "#f1f3fe",
+            "100": "#e3e8fd",
+            "200": "#c8d1fc",
+            "300": "#9aabff",
+            "400": "#8598f8",
+            "500": "#6f85f0",
+            "600": "#3d56c9",
+            "700": "#3247a8",
+            "800": "#2a3a87",
+            "900": "#25326c",
+            "950": "#171e42",
+        }
+    },
+}
+
 REST_FRAMEWORK = {
     # TenantView authenticates and authorises every call itself.
     "DEFAULT_AUTHENTICATION_CLASSES": [],
@@ -172,6 +205,9 @@ SPECTACULAR_SETTINGS = {
 
 WHITENOISE_ROOT = Path(__file__).parent / "web"
 WHITENOISE_INDEX_FILE = True
+STATIC_URL = "/static/"
+# Served from where they are installed, so that there is no collectstatic step to forget.
+WHITENOISE_USE_FINDERS = True
 
 
 def _forbid_framing(headers: dict[str, str], path: str, url: str) -> None:

@@ -64,6 +64,7 @@ urlpatterns = [
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
     path("healthz", health),
     path("", include("planloom.workspace")),
+    path("", include("planloom.sites")),
     path("", RedirectView.as_view(url="/chat/")),
 ]
 

@@ -29,7 +29,7 @@ WRONG_ROLE = "The workspace is for admins, developers and analysts. Ask for one 
 @login_required
 def page(request: HttpRequest) -> HttpResponse:
     if not any(each.role in WORKSPACE_ROLES for each in memberships_of(cast(Person, request.user))):
-        return render(request, "no_workspace.html", {"reason": WRONG_ROLE}, status=403)
+        return render(request, "sites/no_access.html", {"reason": WRONG_ROLE}, status=403)
     try:
         return HttpResponse((settings.WHITENOISE_ROOT / "app" / "workspace.html").read_bytes())
     except FileNotFoundError:

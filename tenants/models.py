@@ -163,6 +163,9 @@ class Audited(models.Model):
     class Meta:
         abstract = True
 
+    def __str__(self) -> str:
+        return f"{self.action} {self.subject}"
+
 
 class AuditEntry(TenantOwned, Audited):
     """A change within a tenant, which its admins can read."""
@@ -176,6 +179,3 @@ class OperatorAuditEntry(Audited):
 
     class Meta:
         verbose_name_plural = "audit trail"
-
-    def __str__(self) -> str:
-        return f"{self.action} {self.subject}"

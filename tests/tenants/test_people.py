@@ -151,7 +151,7 @@ def test_the_role_decides_who_enters(harbour, email, role, status):
     client = signed_in(harbour, email, "--role", role)
     page = client.get("/workspace/")
     assert page.status_code == client.get(SESSION).status_code == status
-    assert ("No access to the workspace" in page.text) == (status == 403)
+    assert ("The workspace is for admins" in page.text) == (status == 403)
 
 
 def test_a_person_chooses_among_their_own_tenants_only(harbour, make_tenant, email):

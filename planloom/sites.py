@@ -1,0 +1,21 @@
+"""Puts every app's pages on the admin site and the operator console."""
+
+from importlib import import_module
+
+from django.urls import path
+from django.views.generic import RedirectView
+
+from tenants.sites.admin import admin_site
+from tenants.sites.operator import operator_site
+
+PAGES = ("tenants.sites.trail",)
+
+for module in PAGES:
+    import_module(module)
+
+urlpatterns = [
+    path("admin", RedirectView.as_view(url="/admin/")),
+    path("admin/", admin_site.urls),
+    path("operator", RedirectView.as_view(url="/operator/")),
+    path("operator/", operator_site.urls),
+]

@@ -1,0 +1,65 @@
+"""What every page of the two sites shares: the tenant, refusals and the audit trail."""
+
+from tenants.audit import audit
+from tenants.models import AuditEntry, Membership
+from tenants.scope import as_tenant
+from tenants.sites.changes import changes
+from tests.support.people import signed_in
+
+
+def test_a_person_in_two_tenants_sees_one_at_a_time(make_tenant):
+    first, second = sorted((make_tenant(), make_tenant()), key=lambda each: each.slug)
+    for each in (first, second):
+        with as_tenant(each.id):
+            audit(
+                actor="person:a",
+                action="Changed",
+                subject=f"<b>of {each.slug}",
+                before={"x": 1},
+                after={"x": 2},
+            )
+    client = signed_in("admin", first, second)
+
+    page = client.get("/admin/audit/").text
+    assert f"&lt;b&gt;of {first.slug}" in page
+    assert f"of {second.slug}" not in page
+
+    client.post("/admin/switch/", {"tenant": second.slug})
+    assert f"of {second.slug}" in client.get("/admin/audit/").text
+    assert client.post("/admin/switch/", {"tenant": make_tenant().slug}).status_code == 404
+
+
+def test_a_form_opened_before_a_switch_is_not_saved_after_it(make_tenant):
+    first, second = make_tenant(), make_tenant()
+    client = signed_in("admin", first, second, enforce_csrf_checks=True)
+    client.get("/admin/audit/")
+    form = {"csrfmiddlewaretoken": client.cookies["planloom_csrf"].value, "tenant": second.slug}
+
+    assert client.post("/admin/switch/", form).status_code == 302
+    assert client.post("/admin/switch/", form).status_code == 403
+
+
+def test_a_form_of_a_tenant_that_was_left_is_not_saved_into_the_next(make_tenant):
+    first, second = make_tenant(), make_tenant()
+    client = signed_in("admin", first, second)
+    client.post("/admin/switch/", {"tenant": second.slug})
+    with as_tenant(second.id):
+        Membership.objects.all().delete()
+
+    assert client.post("/admin/switch/", {"tenant": first.slug}).status_code == 403
+
+
+def test_the_trail_keeps_only_what_changed(tenant):
+    audit(actor="a", action="Changed", subject="s", before={"x": 1, "y": 1}, after={"x": 1, "y": 2})
+    audit(actor="a", action="Changed", subject="s", before={"x": 1}, after={"x": 1})
+
+    assert list(AuditEntry.objects.values_list("before", "after")) == [({"y": 1}, {"y": 2})]
+
+
+def test_removing_an_item_does_not_read_as_a_change_to_those_after_it():
+    members = [{"name": "a", "idempotent": True}, {"name": "b"}]
+
+    assert changes({"members": members}, {"members": members[1:]}) == [
+        ("members / a / name", "a", ""),
+        ("members / a / idempotent", "yes", ""),
+    ]
