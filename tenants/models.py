@@ -50,6 +50,9 @@ class Person(AbstractBaseUser):
     email = models.EmailField(unique=True, help_text="In lower case.")
     name = models.CharField(max_length=64, blank=True)
     is_operator = models.BooleanField(default=False)
+    proven = models.BooleanField(
+        default=False, help_text="More than a tenant admin's word says that the address is this person's."
+    )
 
     objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
@@ -65,6 +68,37 @@ class Membership(TenantOwned):
             models.UniqueConstraint(fields=["tenant", "person"], name="one_membership_per_person"),
             _one_of("role", PersonRole, name="membership_role_known"),
         ]
+
+
+class Invited(models.Model):
+    """Accepting or withdrawing an invitation deletes it."""
+
+    email = models.EmailField()
+    digest = models.CharField(max_length=64, unique=True)
+    proves = models.BooleanField(help_text="No tenant admin has seen the link.")
+    inviter = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.email
+
+
+class Invitation(TenantOwned, Invited):
+    role = models.CharField(max_length=16)
+
+    class Meta(TenantOwned.Meta):
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "email"], name="one_invitation_per_address"),
+            _one_of("role", PersonRole, name="invitation_role_known"),
+        ]
+
+
+class OperatorInvitation(Invited):
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["email"], name="one_operator_invitation_per_address")]
 
 
 class Endpoint(models.Model):
@@ -93,6 +127,23 @@ class Endpoint(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Evaluation(models.Model):
+    """The latest run of the built-in evaluation cases against an endpoint."""
+
+    endpoint = models.OneToOneField(Endpoint, models.CASCADE, related_name="+")
+    started_at = models.DateTimeField(db_default=Now())
+    alive_until = models.DateTimeField(
+        null=True, help_text="Renewed while it runs, and empty once it has ended."
+    )
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    results = models.JSONField(default=list)
+    fault = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Evaluation of {self.endpoint}"
 
 
 class Assignment(TenantOwned):
@@ -144,6 +195,29 @@ class ModelCall(TenantOwned):
     output_tokens = models.PositiveIntegerField()
     seconds = models.FloatField()
     outcome = models.CharField(max_length=32)
+
+    class Meta(TenantOwned.Meta):
+        indexes = [
+            models.Index(fields=["at"], name="calls_by_time"),
+            models.Index(fields=["tenant", "conversation"], name="calls_by_conversation"),
+        ]
+
+
+class HostCalls(TenantOwned):
+    """One day's calls through the outbound guard to one host."""
+
+    day = models.DateField()
+    purpose = models.CharField(max_length=16)
+    host = models.CharField(max_length=253)
+    sent = models.BooleanField(help_text="Otherwise the guard refused, or no connection was made.")
+    calls = models.PositiveBigIntegerField(default=0)
+
+    class Meta(TenantOwned.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant", "day", "purpose", "host", "sent"], name="one_count_per_host"
+            )
+        ]
 
 
 class Preview(TenantOwned):

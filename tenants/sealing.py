@@ -2,7 +2,7 @@
 
 from base64 import urlsafe_b64encode
 
-from cryptography.fernet import Fernet
+from cryptography.fernet import Fernet, InvalidToken
 from django.utils.crypto import salted_hmac
 
 
@@ -21,3 +21,10 @@ def seal(secret: str) -> str:
 def unseal(sealed: str) -> str:
     """Raises `cryptography.fernet.InvalidToken` if the server's secret has changed since `seal`."""
     return _cipher().decrypt(sealed).decode()
+
+
+def is_sealed(secret: str, sealed: str) -> bool:
+    try:
+        return unseal(sealed) == secret
+    except InvalidToken:
+        return False

@@ -2,6 +2,7 @@
 
 from tenants.gateway.calls import ModelError, Prompt
 from tenants.models import Assignment, Endpoint
+from tenants.provisioning.rules import granted_endpoints, not_granted, objection
 from tenants.scope import current_tenant
 from tenants.vocabulary import ModelRole
 
@@ -24,12 +25,11 @@ def endpoint_for(role: ModelRole, prompt: Prompt, *, agent: str) -> Endpoint:
     if assignment is None:
         raise ModelError("unassigned", f"No endpoint is assigned to the {role} role.")
     tenant, endpoint = assignment.tenant, assignment.endpoint
-    if not tenant.allows_region(endpoint.region):
-        place = f"is in region {endpoint.region}" if endpoint.region else "has no region"
-        raise ModelError(
-            "out_of_region",
-            f"Endpoint {endpoint.name} {place}, but this tenant is pinned to {', '.join(tenant.regions)}.",
-        )
+    fault = objection(tenant, endpoint)
+    if not fault and assignment.agent and not granted_endpoints(tenant).contains(endpoint):
+        fault = not_granted(endpoint)
+    if fault:
+        raise ModelError("out_of_region" if fault.code == "out_of_region" else "unassigned", fault.detail)
     if endpoint.context_tokens and (tokens := _estimated_tokens(prompt)) > endpoint.context_tokens:
         raise ModelError(
             "too_long",

@@ -36,10 +36,54 @@ class Migration(migrations.Migration):
                 ("email", models.EmailField(help_text="In lower case.", max_length=254, unique=True)),
                 ("name", models.CharField(blank=True, max_length=64)),
                 ("is_operator", models.BooleanField(default=False)),
+                (
+                    "proven",
+                    models.BooleanField(
+                        default=False,
+                        help_text="More than a tenant admin's word says that the address is this person's.",
+                    ),
+                ),
             ],
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Endpoint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=64, unique=True)),
+                ("api", models.CharField(max_length=16)),
+                ("base_url", models.CharField(max_length=2000)),
+                ("model", models.CharField(max_length=200)),
+                ("region", models.CharField(blank=True, max_length=64)),
+                ("sealed_key", models.TextField(blank=True)),
+                ("api_version", models.CharField(blank=True, help_text="Azure only.", max_length=32)),
+                ("timeout", models.FloatField(default=120, help_text="Seconds for a whole call.")),
+                (
+                    "quick_timeout",
+                    models.FloatField(default=15, help_text="Seconds for a whole call in the quick role."),
+                ),
+                (
+                    "context_tokens",
+                    models.PositiveIntegerField(
+                        help_text="A longer prompt is refused, where the server would silently cut it.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "max_concurrent",
+                    models.PositiveIntegerField(
+                        blank=True, help_text="Calls at once, over all workers.", null=True
+                    ),
+                ),
+                ("profile", models.JSONField(default=dict, help_text="A Profile.")),
+            ],
         ),
         migrations.CreateModel(
             name="OperatorAuditEntry",
@@ -66,6 +110,34 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name_plural": "audit trail",
             },
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("started_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                (
+                    "alive_until",
+                    models.DateTimeField(
+                        help_text="Renewed while it runs, and empty once it has ended.", null=True
+                    ),
+                ),
+                ("done", models.PositiveIntegerField(default=0)),
+                ("total", models.PositiveIntegerField(default=0)),
+                ("results", models.JSONField(default=list)),
+                ("fault", models.TextField(blank=True)),
+                (
+                    "endpoint",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.endpoint"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Tenant",
@@ -121,83 +193,16 @@ class Migration(migrations.Migration):
                 "base_manager_name": "objects",
             },
         ),
-        migrations.CreateModel(
-            name="ModelCall",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
-                ("conversation", models.UUIDField()),
-                ("role", models.CharField(max_length=32)),
-                ("endpoint", models.CharField(max_length=64)),
-                ("model", models.CharField(max_length=200)),
-                ("region", models.CharField(blank=True, max_length=64)),
-                ("input_tokens", models.PositiveIntegerField()),
-                ("output_tokens", models.PositiveIntegerField()),
-                ("seconds", models.FloatField()),
-                ("outcome", models.CharField(max_length=32)),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-                "base_manager_name": "objects",
-            },
-        ),
-        migrations.CreateModel(
-            name="Endpoint",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=64, unique=True)),
-                ("api", models.CharField(max_length=16)),
-                ("base_url", models.CharField(max_length=2000)),
-                ("model", models.CharField(max_length=200)),
-                ("region", models.CharField(blank=True, max_length=64)),
-                ("sealed_key", models.TextField(blank=True)),
-                ("api_version", models.CharField(blank=True, help_text="Azure only.", max_length=32)),
-                ("timeout", models.FloatField(default=120, help_text="Seconds for a whole call.")),
-                (
-                    "quick_timeout",
-                    models.FloatField(default=15, help_text="Seconds for a whole call in the quick role."),
-                ),
-                (
-                    "context_tokens",
-                    models.PositiveIntegerField(
-                        help_text="A longer prompt is refused, where the server would silently cut it.",
-                        null=True,
-                    ),
-                ),
-                (
-                    "max_concurrent",
-                    models.PositiveIntegerField(
-                        blank=True, help_text="Calls at once, over all workers.", null=True
-                    ),
-                ),
-                ("profile", models.JSONField(default=dict, help_text="A Profile.")),
-                (
-                    "reserved_for",
-                    models.ForeignKey(
-                        blank=True,
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="endpoint",
+            name="reserved_for",
+            field=models.ForeignKey(
+                blank=True,
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="+",
+                to="tenants.tenant",
+            ),
         ),
         migrations.CreateModel(
             name="AuditEntry",
@@ -294,6 +299,69 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="OperatorInvitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("email", models.EmailField(max_length=254)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("proves", models.BooleanField(help_text="No tenant admin has seen the link.")),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "inviter",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("email",), name="one_operator_invitation_per_address")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="ModelCall",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
+                ("conversation", models.UUIDField()),
+                ("role", models.CharField(max_length=32)),
+                ("endpoint", models.CharField(max_length=64)),
+                ("model", models.CharField(max_length=200)),
+                ("region", models.CharField(blank=True, max_length=64)),
+                ("input_tokens", models.PositiveIntegerField()),
+                ("output_tokens", models.PositiveIntegerField()),
+                ("seconds", models.FloatField()),
+                ("outcome", models.CharField(max_length=32)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "indexes": [
+                    models.Index(fields=["at"], name="calls_by_time"),
+                    models.Index(fields=["tenant", "conversation"], name="calls_by_conversation"),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 (
@@ -327,6 +395,81 @@ class Migration(migrations.Migration):
                         condition=models.Q(("role__in", ("admin", "developer", "analyst", "viewer"))),
                         name="membership_role_known",
                     ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("email", models.EmailField(max_length=254)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("proves", models.BooleanField(help_text="No tenant admin has seen the link.")),
+                ("expires_at", models.DateTimeField()),
+                ("role", models.CharField(max_length=16)),
+                (
+                    "inviter",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant", "email"), name="one_invitation_per_address"),
+                    models.CheckConstraint(
+                        condition=models.Q(("role__in", ("admin", "developer", "analyst", "viewer"))),
+                        name="invitation_role_known",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="HostCalls",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("purpose", models.CharField(max_length=16)),
+                ("host", models.CharField(max_length=253)),
+                (
+                    "sent",
+                    models.BooleanField(help_text="Otherwise the guard refused, or no connection was made."),
+                ),
+                ("calls", models.PositiveBigIntegerField(default=0)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("tenant", "day", "purpose", "host", "sent"), name="one_count_per_host"
+                    )
                 ],
             },
         ),
@@ -392,6 +535,8 @@ class Migration(migrations.Migration):
             "tenants_assignment",
             "tenants_auditentry",
             "tenants_grant",
+            "tenants_hostcalls",
+            "tenants_invitation",
             "tenants_membership",
             "tenants_modelcall",
             "tenants_preview",

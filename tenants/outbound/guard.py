@@ -19,6 +19,7 @@ import orjson
 from yarl import URL
 
 from tenants.outbound.reach import Networks, Reach, may_connect
+from tenants.outbound.tally import Purpose, Tally
 
 __all__ = ["Outbound", "OutboundError", "Reach", "Response", "Stream"]
 
@@ -64,6 +65,7 @@ class Outbound:
 
     def __init__(self) -> None:
         self._sessions: dict[Networks, aiohttp.ClientSession] = {}
+        self._tally = Tally()
 
     async def post_json(
         self,
@@ -75,19 +77,21 @@ class Outbound:
         seconds: float,
         max_bytes: int,
         sign: Callable[[bytes], Mapping[str, str]] | None = None,
+        purpose: Purpose = "member",
     ) -> Response:
         """Send one POST and return whatever status comes back, or raise `OutboundError`."""
         data = orjson.dumps(body)
         headers = {"Content-Type": "application/json", **headers, **(sign(data) if sign else {})}
-        return await self._send("POST", url, data, reach, headers, seconds, max_bytes)
+        return await self._send("POST", url, data, reach, headers, seconds, max_bytes, purpose)
 
     async def get(self, url: str, *, reach: Reach, seconds: float, max_bytes: int) -> Response:
         """Send one GET. A redirect is returned, so that following it takes another guarded call."""
-        return await self._send("GET", url, None, reach, {}, seconds, max_bytes)
+        return await self._send("GET", url, None, reach, {}, seconds, max_bytes, "research")
 
     async def close(self) -> None:
         while self._sessions:
             await self._sessions.popitem()[1].close()
+        await self._tally.close()
 
     async def _send(
         self,
@@ -98,9 +102,17 @@ class Outbound:
         headers: Mapping[str, str],
         seconds: float,
         max_bytes: int,
+        purpose: Purpose,
     ) -> Response:
         async with self.stream(
-            method, url, data, reach=reach, headers=headers, seconds=seconds, max_bytes=max_bytes
+            method,
+            url,
+            data,
+            reach=reach,
+            headers=headers,
+            seconds=seconds,
+            max_bytes=max_bytes,
+            purpose=purpose,
         ) as answer:
             retry_after = _seconds(answer.headers.get("Retry-After"))
             return Response(answer.status, await answer.read(), retry_after, answer.headers.get("Location"))
@@ -116,9 +128,33 @@ class Outbound:
         headers: Mapping[str, str],
         seconds: float,
         max_bytes: int,
+        purpose: Purpose = "tool",
     ) -> AsyncIterator[Stream]:
         """Send one request and give its answer as it arrives. Both limits cover the whole answer."""
         target, host = _parse(url, verbatim=method == "GET")
+        sent = True
+        try:
+            response = await self._request(method, target, host, data, reach, headers, seconds)
+        except OutboundError as error:
+            sent = error.kind not in ("forbidden", "unreachable")
+            raise
+        finally:
+            # Also when cancelled, since the request may have left.
+            if reach.tenant is not None:
+                self._tally.count(reach.tenant, purpose, host, sent=sent)
+        async with response:
+            yield Stream(response.status, response.headers, _chunks(response, host, seconds, max_bytes))
+
+    async def _request(
+        self,
+        method: str,
+        target: URL,
+        host: str,
+        data: bytes | None,
+        reach: Reach,
+        headers: Mapping[str, str],
+        seconds: float,
+    ) -> aiohttp.ClientResponse:
         if not reach.allows_host(host):
             raise OutboundError(
                 "forbidden", f"This tenant is pinned to regions, and {host} is not in its approved_hosts."
@@ -128,14 +164,12 @@ class Outbound:
             total=seconds, connect=min(CONNECT_SECONDS, seconds * 0.9), ceil_threshold=math.inf
         )
         try:
-            response = await self._session(reach.granted_for(host)).request(
+            return await self._session(reach.granted_for(host)).request(
                 method, target, data=data, headers=headers, timeout=limits, allow_redirects=False
             )
         except (aiohttp.ClientError, OSError, ValueError) as error:
             # aiohttp's own messages quote the whole URL, which may hold a secret.
             raise _explain(error, host, seconds) from None
-        async with response:
-            yield Stream(response.status, response.headers, _chunks(response, host, seconds, max_bytes))
 
     def _session(self, granted: Networks) -> aiohttp.ClientSession:
         # An address is checked only when a connection opens, so only equal grants may share a pool.

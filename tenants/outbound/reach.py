@@ -80,10 +80,13 @@ class Reach:
     private: Hosts = Hosts()
     approved: Hosts = Hosts()
     pinned: bool = False
+    #: In whose residency report the calls are counted.
+    tenant: int | None = None
 
     @classmethod
     def of(cls, tenant: "Tenant") -> Self:
-        return cls(_hosts(*tenant.private_hosts), _hosts(*tenant.approved_hosts), bool(tenant.regions))
+        private, approved = _hosts(*tenant.private_hosts), _hosts(*tenant.approved_hosts)
+        return cls(private, approved, bool(tenant.regions), tenant.id)
 
     def allows_host(self, host: str) -> bool:
         """Nothing tells which region a host is in, so a pinned tenant needs the operator's word for each."""

@@ -33,13 +33,15 @@ def api(request):
 @pytest.fixture
 def assign(tenant, model):
     """Assigns a new endpoint, on the scripted model unless `base_url` says otherwise."""
-    from tenants.models import Assignment, Endpoint
+    from tenants.models import Assignment, Endpoint, Grant
 
     def assign(api="openai", *, role="chat", agent="", **fields):
         name = "claude-sonnet-5" if api == "anthropic" else "small"
         fields = {"base_url": model.url, "model": name, **fields}
         endpoint = Endpoint.objects.create(name=f"e-{uuid.uuid4().hex[:12]}", api=api, **fields)
         Assignment.objects.create(role=role, agent=agent, endpoint=endpoint)
+        if agent:
+            Grant.objects.create(endpoint=endpoint)
         return endpoint
 
     return assign
