@@ -1,11 +1,16 @@
-"""The log's tables, and users' files. Only `execution.log` writes to streams and events."""
+"""The log's tables, its catalog, and users' files. Only `execution.log` writes to streams and events."""
 
 from uuid import uuid4
 
 from django.db import models
 from django.db.models import Q
 
+from tenants.models import Tenant
 from tenants.owned import TenantOwned
+
+
+def _unchecked_tenant() -> "models.ForeignKey[Tenant, Tenant]":
+    return models.ForeignKey(Tenant, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
 
 
 class Stream(TenantOwned):
@@ -40,9 +45,7 @@ class Stream(TenantOwned):
 class StoredEvent(TenantOwned):
     pk = models.CompositePrimaryKey("stream", "version")
     # The commit that writes an event writes its stream's row too, so these keys need no checking.
-    tenant = models.ForeignKey(
-        "tenants.Tenant", models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
-    )
+    tenant = _unchecked_tenant()
     stream = models.ForeignKey(Stream, models.CASCADE, related_name="+", db_index=False, db_constraint=False)
     version = models.IntegerField()
     type = models.CharField(max_length=64)
@@ -90,6 +93,82 @@ class CellRun(TenantOwned):
 
     class Meta(TenantOwned.Meta):
         constraints = [models.UniqueConstraint(fields=["project", "run"], name="one_row_per_run")]
+
+
+class Backlog(TenantOwned):
+    """A commit's note that the catalog is behind on a stream. A running plan's steps leave none."""
+
+    tenant = _unchecked_tenant()
+    stream = models.UUIDField()
+
+
+class Entry(TenantOwned):
+    """A conversation or a shown plan, as lists and charts need it.
+
+    A stream's own row cannot serve: an index on what changes there would slow every commit.
+    """
+
+    stream = models.UUIDField(unique=True)
+    kind = models.CharField(max_length=16)
+    conversation = models.UUIDField()
+    version = models.IntegerField(default=0, help_text="How much of the stream it has taken in.")
+    agent = models.CharField(max_length=64)
+    user = models.CharField(max_length=200, blank=True)
+    title = models.CharField(max_length=200, blank=True, help_text="For a conversation, its first message.")
+    started_at = models.DateTimeField()
+    active_at = models.DateTimeField()
+    turns = models.IntegerField(default=0)
+    waiting_since = models.DateTimeField(null=True, help_text="Set while staff have an approval to answer.")
+    plan_kind = models.CharField(max_length=16, blank=True)
+    standing = models.CharField(max_length=16, blank=True)
+    storyline = models.CharField(max_length=64, blank=True)
+    step = models.CharField(max_length=200, blank=True, help_text="The guided step that was entered last.")
+    position = models.IntegerField(default=0, help_text="That step's number, from 1.")
+
+    class Meta(TenantOwned.Meta):
+        indexes = [
+            models.Index(fields=["tenant", "kind", "id"], name="entries_newest"),
+            models.Index(fields=["tenant", "kind", "agent", "id"], name="entries_of_agent"),
+            models.Index(fields=["tenant", "user"], condition=Q(user__gt=""), name="entries_of_user"),
+            models.Index(fields=["tenant", "kind", "active_at"], name="entries_by_activity"),
+            models.Index(fields=["tenant", "plan_kind", "started_at"], name="entries_by_start"),
+            models.Index(fields=["tenant"], condition=Q(waiting_since__isnull=False), name="entries_waiting"),
+        ]
+
+
+class Mention(TenantOwned):
+    """The search index. Row-level security keeps PostgreSQL off its own, whose operator is not leakproof."""
+
+    pk = models.CompositePrimaryKey("tenant", "word", "entry")
+    tenant = _unchecked_tenant()
+    word = models.BigIntegerField(help_text="A hash.")
+    entry = models.ForeignKey(Entry, models.DO_NOTHING, related_name="+", db_constraint=False)
+
+
+class Offer(TenantOwned):
+    conversation = models.UUIDField()
+    card = models.CharField(max_length=32)
+    agent = models.CharField(max_length=64)
+    day = models.DateField()
+    plan = models.UUIDField(null=True, help_text="Set once it is accepted.")
+    completed = models.BooleanField(default=False)
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["conversation", "card"], name="one_offer_per_card")]
+        indexes = [models.Index(fields=["tenant", "day"], name="offers_by_day")]
+
+
+class UsageDay(TenantOwned):
+    """The sums of a past day's billing rows."""
+
+    day = models.DateField()
+    conversations = models.IntegerField()
+    calls = models.IntegerField()
+    input_tokens = models.BigIntegerField()
+    output_tokens = models.BigIntegerField()
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["tenant", "day"], name="one_sum_per_day")]
 
 
 class Worker(models.Model):

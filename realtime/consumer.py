@@ -20,7 +20,7 @@ from execution.plans.commands import Cancel
 from execution.runtime import in_background
 from realtime.frames import ErrorFrame, SnapshotFrame
 from realtime.hub import Hub
-from realtime.outbox import Frame, Outbox, TooSlow
+from realtime.outbox import Erased, Frame, Outbox, TooSlow
 from realtime.requests import (
     CancelRequest,
     CardRequest,
@@ -39,6 +39,7 @@ from tenants.threads import in_thread
 
 HELLO_SECONDS = 10
 CLOSE_BASE = 4000
+ERASED = 4404
 TOO_SLOW = 4408
 
 
@@ -115,9 +116,9 @@ class ConversationSocket(AsyncWebsocketConsumer):
             try:
                 while True:
                     await self.send(await self._outbox.take())
-            except TooSlow:
+            except (TooSlow, Erased) as end:
                 self._closed = True
-                await self.close(TOO_SLOW)
+                await self.close(TOO_SLOW if isinstance(end, TooSlow) else ERASED)
 
     async def _carry_out(self, request: Request, caller: Caller) -> None:
         match request:

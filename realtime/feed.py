@@ -14,6 +14,7 @@ from execution.plans.shapes import ENDED
 from realtime.frames import DeltaFrame
 from realtime.outbox import Frame, Outbox
 from realtime.replay import missed
+from tenants.problems import NotFound
 from tenants.scope import as_tenant
 from tenants.threads import in_thread
 
@@ -35,7 +36,11 @@ class Feed:
         return {self._home: self._version, **self._plans}
 
     def check(self, versions: Mapping[str, int]) -> None:
-        if self._behind or any(versions.get(stream, 0) > seen for stream, seen in self.streams().items()):
+        if (
+            self._behind
+            or versions.get(self._home) == 0
+            or any(versions.get(stream, 0) > seen for stream, seen in self.streams().items())
+        ):
             self._heal()
 
     def receive(self, news: Sequence[Sequence[Any]]) -> None:
@@ -89,6 +94,9 @@ class Feed:
                 self._version, self._plans = found.version, found.plans
                 for stream, item in found.items:
                     self._show(stream, item)
+        except NotFound:
+            for outbox in self.outboxes:
+                outbox.erase()
         except DATABASE_AWAY as error:
             logger.warning("Could not catch up on %s %s: %r", self._kind, self._home, error)
             self._behind = True

@@ -30,11 +30,16 @@ class TooSlow(Exception):
     pass
 
 
+class Erased(Exception):
+    pass
+
+
 class Outbox:
     def __init__(self) -> None:
         self._frames: deque[Frame] = deque()
         self._bytes = 0
         self._overflowed = False
+        self._erased = False
         self._arrived = asyncio.Event()
         self._seq = 0
         self._versions: dict[str | None, int] = {}
@@ -55,6 +60,11 @@ class Outbox:
         self._bytes += len(frame.text)
         self._arrived.set()
 
+    def erase(self) -> None:
+        self._erased = True
+        self._frames.clear()
+        self._arrived.set()
+
     def start_after(self, snapshot: Transcript, conversation: Stream) -> None:
         """Frames that queued while the snapshot was read may repeat it."""
         self._seq = (conversation.view or {})["last_seq"]
@@ -64,6 +74,8 @@ class Outbox:
 
     async def take(self) -> str:
         while not self._overflowed:
+            if self._erased:
+                raise Erased
             while self._frames:
                 frame = self._frames.popleft()
                 self._bytes -= len(frame.text)

@@ -69,7 +69,8 @@ def _views(
 
 
 def versions_of(streams: Sequence[str]) -> dict[str, int]:
-    found: dict[str, int] = {}
+    """An erased stream's is 0."""
+    found = dict.fromkeys(streams, 0)
     with across_tenants():
         for start in range(0, len(streams), IDS_PER_QUERY):
             rows = Stream.objects.filter(id__in=streams[start : start + IDS_PER_QUERY])

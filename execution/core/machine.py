@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
-from execution.core.vocabulary import Claimed, Event, ModelCalled, Released, Work
+from execution.core.vocabulary import Claimed, Event, ModelCalled, Redacted, Released, Work
 
 State = TypeVar("State")
 
@@ -37,7 +37,9 @@ class Machine(Generic[State]):
 
     @cached_property
     def event_types(self) -> dict[str, type[Event]]:
-        return {event.type: event for event in (*get_args(self.events), Claimed, Released, ModelCalled)}
+        return {
+            event.type: event for event in (*get_args(self.events), Claimed, Released, ModelCalled, Redacted)
+        }
 
 
 class Lease(NamedTuple):
@@ -69,7 +71,7 @@ class Head(Generic[State]):
                     lease = Lease(event.number, event.worker, lease.lapses + (lease.holder is not None))
                 case Released():
                     lease = Lease(lease.number)
-                case ModelCalled():
+                case ModelCalled() | Redacted():
                     pass
                 case _:
                     state = machine.evolve(state, event) if version else machine.create(event)

@@ -46,6 +46,12 @@ class Released(Event, frozen=True):
     type = "released"
 
 
+class Redacted(Event, frozen=True):
+    """An erased person's name and words were taken out of earlier events, so no older head holds good."""
+
+    type = "redacted"
+
+
 class ModelCalled(Event, Usage, frozen=True):
     type = "model_called"
 

@@ -20,6 +20,7 @@ from execution.driving.roster import Sighting
 from execution.driving.workbench import Tools
 from execution.kinds import MACHINES
 from execution.log.journal import Journal
+from tenants.problems import NotFound
 from tenants.scope import as_tenant, current_tenant
 
 logger = logging.getLogger(__name__)
@@ -127,6 +128,8 @@ class Engine:
                 await driver.drive(Claim(self.worker, replacing=seen.holder or None), self._tools)
         except LeaseLost:
             logger.info("Another worker has taken over %s %s.", seen.kind, seen.stream)
+        except NotFound as missing:
+            logger.info("The driver of %s %s stops, as after an erasure: %s", seen.kind, seen.stream, missing)
         except Exception:
             # The stream stays held, so the sweep takes it over again, a capped number of times.
             logger.exception("The driver of %s %s failed.", seen.kind, seen.stream)

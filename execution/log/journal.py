@@ -23,7 +23,7 @@ from execution.log import snapshots
 from execution.log.commits import Append, Commit, NewEvent
 from execution.log.committer import Committer
 from execution.log.reading import catch_up, read
-from tenants.problems import Unavailable
+from tenants.problems import NotFound, Unavailable
 from tenants.scope import current_tenant
 from tenants.threads import in_thread
 
@@ -144,7 +144,13 @@ class Journal:
                     await (lock := self._slot(order.machine, order.stream).lock).acquire()
                     locks.append(lock)
                 blank = Head(order.machine, order.stream)
-                other = blank if order.opens else await self.head(order.machine, order.stream, fresh=fresh)
+                try:
+                    other = (
+                        blank if order.opens else await self.head(order.machine, order.stream, fresh=fresh)
+                    )
+                except NotFound:
+                    # It was erased, and a project outlives its people's plans and chats.
+                    continue
                 changes[order.stream] = Change(other)
             change = decide(changes[order.stream].head, order)
             changes[order.stream].extend(change)

@@ -28,6 +28,7 @@ ADD_EVENT = """
     INSERT INTO execution_event (stream_id, version, tenant_id, type, at, actor, data, "commit", keyed)
     VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
 """
+ADD_TO_BACKLOG = "INSERT INTO execution_backlog (tenant_id, stream) VALUES (%s, %s)"
 
 
 class SqliteWriter:
@@ -74,6 +75,10 @@ def _write(cursor: CursorWrapper, commit: Commit) -> bool:
             PUT_STREAM,
             [*identity, append.version, *derived, connection.ops.adapt_datetimefield_value(append.alarm)],
         )
+        if append.kind == "conversation" or (
+            append.kind == "plan" and not (append.holder and append.expected)
+        ):
+            cursor.execute(ADD_TO_BACKLOG, [tenant, stream])
         cursor.executemany(
             ADD_EVENT,
             [

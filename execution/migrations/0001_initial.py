@@ -31,6 +31,185 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Backlog",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stream", models.UUIDField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Entry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stream", models.UUIDField(unique=True)),
+                ("kind", models.CharField(max_length=16)),
+                ("conversation", models.UUIDField()),
+                (
+                    "version",
+                    models.IntegerField(default=0, help_text="How much of the stream it has taken in."),
+                ),
+                ("agent", models.CharField(max_length=64)),
+                ("user", models.CharField(blank=True, max_length=200)),
+                (
+                    "title",
+                    models.CharField(
+                        blank=True, help_text="For a conversation, its first message.", max_length=200
+                    ),
+                ),
+                ("started_at", models.DateTimeField()),
+                ("active_at", models.DateTimeField()),
+                ("turns", models.IntegerField(default=0)),
+                (
+                    "waiting_since",
+                    models.DateTimeField(help_text="Set while staff have an approval to answer.", null=True),
+                ),
+                ("plan_kind", models.CharField(blank=True, max_length=16)),
+                ("standing", models.CharField(blank=True, max_length=16)),
+                ("storyline", models.CharField(blank=True, max_length=64)),
+                (
+                    "step",
+                    models.CharField(
+                        blank=True, help_text="The guided step that was entered last.", max_length=200
+                    ),
+                ),
+                ("position", models.IntegerField(default=0, help_text="That step's number, from 1.")),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Mention",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "tenant",
+                        "word",
+                        "entry",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("word", models.BigIntegerField(help_text="A hash.")),
+                (
+                    "entry",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="execution.entry",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        db_index=False,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Offer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("conversation", models.UUIDField()),
+                ("card", models.CharField(max_length=32)),
+                ("agent", models.CharField(max_length=64)),
+                ("day", models.DateField()),
+                ("plan", models.UUIDField(help_text="Set once it is accepted.", null=True)),
+                ("completed", models.BooleanField(default=False)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="ProjectFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("project", models.UUIDField()),
+                ("path", models.CharField(max_length=200)),
+                ("content", models.BinaryField()),
+                ("size", models.PositiveIntegerField()),
+                ("digest", models.CharField(max_length=64)),
+                (
+                    "profile",
+                    models.TextField(
+                        blank=True, help_text="What a planner is told of it, once one has asked."
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
             name="Stream",
             fields=[
                 ("id", models.UUIDField(primary_key=True, serialize=False)),
@@ -137,6 +316,32 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="UsageDay",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("conversations", models.IntegerField()),
+                ("calls", models.IntegerField()),
+                ("input_tokens", models.BigIntegerField()),
+                ("output_tokens", models.BigIntegerField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
             name="CellRun",
             fields=[
                 (
@@ -169,40 +374,47 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("project", "run"), name="one_row_per_run")],
             },
         ),
-        migrations.CreateModel(
-            name="ProjectFile",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("project", models.UUIDField()),
-                ("path", models.CharField(max_length=200)),
-                ("content", models.BinaryField()),
-                ("size", models.PositiveIntegerField()),
-                ("digest", models.CharField(max_length=64)),
-                (
-                    "profile",
-                    models.TextField(
-                        blank=True, help_text="What a planner is told of it, once one has asked."
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
-                    ),
-                ),
-            ],
-            options={
-                "abstract": False,
-                "base_manager_name": "objects",
-                "constraints": [
-                    models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["tenant", "kind", "id"], name="entries_newest"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["tenant", "kind", "agent", "id"], name="entries_of_agent"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("user__gt", "")), fields=["tenant", "user"], name="entries_of_user"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["tenant", "kind", "active_at"], name="entries_by_activity"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(fields=["tenant", "plan_kind", "started_at"], name="entries_by_start"),
+        ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=models.Q(("waiting_since__isnull", False)),
+                fields=["tenant"],
+                name="entries_waiting",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="offer",
+            index=models.Index(fields=["tenant", "day"], name="offers_by_day"),
+        ),
+        migrations.AddConstraint(
+            model_name="offer",
+            constraint=models.UniqueConstraint(fields=("conversation", "card"), name="one_offer_per_card"),
+        ),
+        migrations.AddConstraint(
+            model_name="projectfile",
+            constraint=models.UniqueConstraint(fields=("project", "path"), name="one_file_per_path"),
         ),
         migrations.AddIndex(
             model_name="stream",
@@ -250,12 +462,21 @@ class Migration(migrations.Migration):
                 condition=models.Q(("keyed", True)), fields=["stream", "commit"], name="events_keyed"
             ),
         ),
+        migrations.AddConstraint(
+            model_name="usageday",
+            constraint=models.UniqueConstraint(fields=("tenant", "day"), name="one_sum_per_day"),
+        ),
         protect(
+            "execution_backlog",
             "execution_cellrun",
+            "execution_entry",
             "execution_event",
+            "execution_mention",
+            "execution_offer",
             "execution_projectfile",
             "execution_stream",
             "execution_upload",
+            "execution_usageday",
         ),
         migrations.RunPython(add_sql),
     ]

@@ -59,6 +59,9 @@ BEGIN
                     due_at = CASE WHEN a.due THEN coalesce(due_at, now()) END
                 WHERE id = a.stream;
             END IF;
+            IF a.kind = 'conversation' OR (a.kind = 'plan' AND (a.holder = '' OR a.expected = 0)) THEN
+                INSERT INTO execution_backlog (tenant_id, stream) VALUES (c.tenant, a.stream);
+            END IF;
             INSERT INTO execution_event (stream_id, version, tenant_id, type, at, actor, data, "commit", keyed)
             SELECT a.stream, e.version, c.tenant, e.type, c.at, e.actor, e.data, c.id, c.keyed
             FROM jsonb_to_recordset(a.events) AS e(version integer, type text, actor text, data jsonb);
