@@ -1,5 +1,6 @@
 """What goes into a model call and what comes out. Free of Django, so that the pure core can name it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -26,6 +27,15 @@ class Prompt:
     max_tokens: int
     temperature: float | None = None
     schema: dict[str, Any] | None = None
+    #: Asks for the answer's `tokens`, which not every endpoint gives.
+    probabilities: bool = False
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    #: The likeliest tokens at this place, itself included, with their log probabilities.
+    rivals: Mapping[str, float]
 
 
 class Usage(BaseModel):
@@ -46,6 +56,7 @@ class Completion:
     text: str
     finish: Finish
     usage: Usage
+    tokens: tuple[Token, ...] = ()
 
 
 class ModelError(Exception):

@@ -8,7 +8,7 @@ from tenants.gateway.transport import CONNECT_SECONDS
 
 BROKE_OFF = "broke off before it finished its answer"
 ADVICE = {
-    400: "Check that the model supports JSON schemas and the temperature",
+    400: "Test it in the operator console, to see what it refuses",
     401: "Check its key",
     403: "Check that its key may use this model",
     404: "Check its base_url and model",
@@ -40,6 +40,20 @@ def retry_after(error: Exception) -> float | None:
     match error:
         case exceptions.ModelHTTPError(in_stream=False, status_code=429 | 503):
             return error.retry_after
+        case _:
+            return None
+
+
+def objection(error: Exception) -> str | None:
+    """The endpoint's words, if it may have failed over a parameter. For matching, never for showing."""
+    match error:
+        case exceptions.ModelContextWindowExceededError():
+            return None
+        case exceptions.ModelHTTPError(in_stream=False, status_code=400 | 422):
+            return str(error.body).lower()
+        case exceptions.ModelHTTPError(in_stream=False) | exceptions.UnexpectedModelBehavior():
+            # OpenAI forbids them with a 403, and some servers send them in a shape of their own.
+            return "logprobs" if "logprobs" in str(error) else None
         case _:
             return None
 

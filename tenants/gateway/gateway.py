@@ -117,27 +117,11 @@ class Gateway:
                 raise
             exchange.fail("timeout", f"did not finish within {seconds:.3g} s")
         finally:
-            usage = Usage(
-                role=role,
-                endpoint=endpoint.name,
-                model=endpoint.model,
-                region=endpoint.region,
-                input_tokens=exchange.input_tokens,
-                output_tokens=exchange.output_tokens,
-                seconds=round(time.monotonic() - started, 3),
-                outcome=exchange.outcome,
-            )
+            usage = exchange.usage(role, endpoint, time.monotonic() - started)
             if on_usage:
                 on_usage(usage)
             await self._bill(usage, conversation)
-        match usage.outcome:
-            case "stop" | "length" | "refused" as finish:
-                return Completion("".join(pieces), finish, usage)
-            case failure:
-                assert failure != "cancelled"
-                raise ModelError(
-                    failure, f"Endpoint {endpoint.name} {exchange.cause}.", usage, exchange.retry_after or 0
-                )
+        return exchange.completion("".join(pieces), usage)
 
     async def _bill(self, usage: Usage, conversation: str) -> None:
         # The provider charges for a call that we abandon, so no cancellation may stop this write.

@@ -20,6 +20,7 @@ from pydantic_ai.providers.openai import OpenAIProvider
 
 from tenants.gateway.calls import ModelError, Prompt
 from tenants.gateway.exchange import Exchange
+from tenants.gateway.quirks import Quirks
 from tenants.gateway.transport import Transport, open_session
 from tenants.models import Endpoint
 from tenants.sealing import unseal
@@ -51,6 +52,7 @@ class Providers:
     def __init__(self) -> None:
         self._session = open_session()
         self._models: dict[int, tuple[Address, Model]] = {}
+        self._quirks: dict[int, Quirks] = {}
         self._building = asyncio.Lock()
 
     async def exchange(self, endpoint: Endpoint, prompt: Prompt) -> Exchange:
@@ -60,7 +62,11 @@ class Providers:
                 if not self._is_built(endpoint, address):
                     model = await asyncio.to_thread(_build, endpoint.name, address, self._session)
                     self._models[endpoint.pk] = address, model
-        return Exchange(self._models[endpoint.pk][1], prompt)
+                    self._quirks.pop(endpoint.pk, None)
+        quirks = self._quirks.get(endpoint.pk)
+        if quirks is None or quirks.stored != endpoint.profile:
+            quirks = self._quirks[endpoint.pk] = Quirks(endpoint.profile)
+        return Exchange(self._models[endpoint.pk][1], prompt, quirks)
 
     async def close(self) -> None:
         await self._session.close()

@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import json
+import math
 import re
 import threading
 from collections.abc import Awaitable, Callable, Mapping
@@ -54,7 +55,10 @@ class Call:
 
 @dataclass(frozen=True)
 class Reply:
-    """`finish` is in OpenAI's words, and None ends a stream without one. `raw` replaces the whole body."""
+    """`finish` is in OpenAI's words, and None ends a stream without one. `raw` replaces the whole body.
+
+    `doubts` holds, for a word of the text, the probability of each word that might have stood in its place.
+    """
 
     text: str = ""
     status: int = field(default=200, kw_only=True)
@@ -66,6 +70,7 @@ class Reply:
     hang_after: int | None = field(default=None, kw_only=True)
     thinking: str = field(default="", kw_only=True)
     raw: bytes | None = field(default=None, kw_only=True)
+    doubts: Mapping[str, Mapping[str, float]] | None = field(default=None, kw_only=True)
 
 
 Answer = str | Json | Reply
@@ -91,7 +96,15 @@ class _OpenAI(_Dialect):
     def whole(self) -> Json:
         message = {"role": "assistant", "content": self.reply.text, "reasoning": self.reply.thinking or None}
         choice = {"index": 0, "message": message, "finish_reason": self.reply.finish}
+        if self.call.body.get("logprobs") and self.reply.doubts is not None:
+            tokens = re.findall(r"[^\W_]+|[\W_]", self.reply.text)
+            choice["logprobs"] = {"content": [self._token(text) for text in tokens]}
         return self._envelope("chat.completion", choices=[choice], usage=self._usage())
+
+    def _token(self, text: str) -> Json:
+        chances = self.reply.doubts.get(text) or {text: 1, "~": 1e-9}
+        rivals = {word: {"token": word, "logprob": math.log(chance)} for word, chance in chances.items()}
+        return {**rivals[text], "top_logprobs": list(rivals.values())}
 
     def opening(self) -> str:
         return self._chunk({"role": "assistant", "reasoning": self.reply.thinking or None})
