@@ -28,12 +28,14 @@ class Stream(TenantOwned):
     holder = models.CharField(max_length=32, blank=True, help_text="The worker that has the lease.")
     due_at = models.DateTimeField(null=True, help_text="Since when there is work and no holder.")
     alarm_at = models.DateTimeField(null=True)
+    pool = models.CharField(max_length=32, blank=True, help_text="The slots that it counts towards if held.")
+    trace = models.CharField(max_length=55, blank=True, help_text="The span that last made it due.")
 
     class Meta(TenantOwned.Meta):
         indexes = [
             models.Index(fields=["alarm_at"], condition=Q(alarm_at__isnull=False), name="streams_with_alarm"),
             models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="streams_due"),
-            models.Index(fields=["holder"], condition=Q(holder__gt=""), name="streams_held"),
+            models.Index(fields=["pool"], condition=Q(holder__gt=""), name="streams_held"),
             models.Index(fields=["project"], condition=Q(project__isnull=False), name="streams_of_project"),
             models.Index(fields=["tenant", "created_at"], condition=Q(kind="project"), name="projects"),
             models.Index(

@@ -21,6 +21,7 @@ from execution.driving.workbench import Tools
 from execution.log.committer import Committer, new_writer
 from execution.log.journal import Journal
 from execution.news import Publisher
+from execution.observing import observe
 from execution.plans import work as plans
 from execution.projects import work as projects
 from tenants.gateway.gateway import Gateway
@@ -35,7 +36,6 @@ PERFORMERS: Mapping[str, Performer] = {
     "plan": plans.perform,
     "project": projects.perform,
 }
-HANDOVER_SECONDS = 25
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,8 @@ async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
     committer, publisher = Committer(new_writer()), Publisher(layer)
     journal = Journal(committer)
     journal.listeners.append(publisher.committed)
+    if settings.METRICS_TOKEN or logger.isEnabledFor(logging.INFO):
+        journal.listeners.append(observe)
     async with in_background(committer.run()), in_background(publisher.run()):
         yield Runtime(journal, publisher, asyncio.get_running_loop())
         await publisher.flush()
@@ -113,5 +115,5 @@ async def open_engine(
         await engine.start()
         await stack.enter_async_context(in_background(engine.run()))
         await stack.enter_async_context(in_background(warm_up(tools.gateway)))
-        stack.push_async_callback(engine.hand_over, HANDOVER_SECONDS)
+        stack.push_async_callback(engine.hand_over, settings.HANDOVER_SECONDS)
         yield engine

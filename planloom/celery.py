@@ -27,6 +27,7 @@ app.conf.update(
     broker_transport_options={"socket_connect_timeout": 2},
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
+    worker_redirect_stdouts=False,
 )
 
 
@@ -48,7 +49,7 @@ class Nudger:
                 await asyncio.to_thread(
                     app.send_task,
                     DRIVE,
-                    (seen.tenant, seen.kind, seen.stream),
+                    (seen.tenant, seen.kind, seen.stream, seen.trace),
                     expires=60,
                     queue=f"planloom.{queue}",
                 )

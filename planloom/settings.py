@@ -9,6 +9,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from planloom.home import generated_secret, home
+from telemetry.logs import OUR_LOGGERS
 
 env = environ.Env()
 
@@ -20,6 +21,8 @@ if bool(DATABASE_URL) != bool(REDIS_URL):
     )
 PRODUCTION = bool(DATABASE_URL)
 LEASE_SECONDS = env.float("PLANLOOM_LEASE_SECONDS", 15.0)
+HANDOVER_SECONDS = env.float("PLANLOOM_HANDOVER_SECONDS", 25.0)
+METRICS_TOKEN = env.str("PLANLOOM_METRICS_TOKEN", "")
 MAX_CLAIMS = env.int("PLANLOOM_MAX_CLAIMS", 1000)
 
 KERNEL_PYTHON = Path(env.str("PLANLOOM_KERNEL_PYTHON", "") or sys.executable)
@@ -42,11 +45,13 @@ if PRODUCTION:
     if database.get("ENGINE") != "django.db.backends.postgresql":
         raise ImproperlyConfigured("DATABASE_URL must be a postgres:// address.")
     pool = {"min_size": 1, "max_size": env.int("PLANLOOM_DATABASE_POOL", 10), "timeout": 10}
+    # Left alone, its pauses between tries to reconnect would double for five minutes.
+    pool["reconnect_timeout"] = 4
     DATABASES = {
         "default": {
             **database,
             "OPTIONS": {"connect_timeout": 5, **database.get("OPTIONS", {}), "pool": pool},
-            "CONN_HEALTH_CHECKS": True,
+            "ENGINE": "planloom.postgresql",
             # A named cursor takes one statement, and row-level security puts a second before each.
             "DISABLE_SERVER_SIDE_CURSORS": True,
         }
@@ -92,6 +97,7 @@ INSTALLED_APPS = [
     "allauth.account",
 ]
 MIDDLEWARE = [
+    "telemetry.requests.Observed",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "tenants.people.middleware.PageHeaders",
@@ -218,11 +224,30 @@ def _forbid_framing(headers: dict[str, str], path: str, url: str) -> None:
 
 WHITENOISE_ADD_HEADERS_FUNCTION = _forbid_framing
 
+log_format = env.str("PLANLOOM_LOG_FORMAT", "") or ("json" if PRODUCTION else "text")
+if log_format not in ("json", "text"):
+    raise ImproperlyConfigured("PLANLOOM_LOG_FORMAT must be json or text.")
+log_level = (env.str("PLANLOOM_LOG_LEVEL", "") or "WARNING").upper()
+if log_level not in ("DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"):
+    raise ImproperlyConfigured("PLANLOOM_LOG_LEVEL must be DEBUG, INFO, WARNING, ERROR or CRITICAL.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("PLANLOOM_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "formatters": {
+        "line": {
+            "()": "telemetry.logs.LineFormatter",
+            "json": log_format == "json",
+            "error_text": env.bool("PLANLOOM_LOG_ERROR_TEXT", False),
+            "tenant": "ext://tenants.scope.active_scope",
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line", "level": log_level}},
+    # Below this level, libraries log whole requests and frames.
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        **{name: {"level": log_level} for name in OUR_LOGGERS},
+        "django": {"level": "WARNING"},
+        # Our own line tells of each request. Django's is wanted for its traceback alone.
+        "django.request": {"filters": [lambda record: record.exc_info]},
+    },
 }

@@ -13,6 +13,7 @@ from execution.models import Worker
 from execution.plans import rest as plans
 from execution.projects import cells_rest as cells
 from execution.projects import rest as projects
+from planloom import monitoring
 from planning.agents.rest import AgentBudget, AgentDetail
 from tenants.rest import errors
 
@@ -63,6 +64,8 @@ urlpatterns = [
     path("api/v1/", include(api)),
     path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
     path("healthz", health),
+    path("readyz", monitoring.ready),
+    path("metrics", monitoring.metrics),
     path("", include("planloom.workspace")),
     path("", include("planloom.sites")),
     path("", RedirectView.as_view(url="/chat/")),

@@ -220,6 +220,19 @@ class HostCalls(TenantOwned):
         ]
 
 
+class CallTicket(TenantOwned):
+    """A model call that has, or waits for, one of the seats of an endpoint with a `max_concurrent`."""
+
+    endpoint = models.ForeignKey(Endpoint, models.CASCADE, related_name="+", db_index=False)
+    process = models.UUIDField()
+    call = models.UUIDField()
+    seat = models.PositiveIntegerField(null=True)
+    seen_at = models.DateTimeField(db_default=Now(), help_text="When its process last showed life.")
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["endpoint", "seat"], name="one_call_per_seat")]
+
+
 class Preview(TenantOwned):
     """A conversation that staff hold with their own agent. It is not billed, and counts towards no quota."""
 

@@ -34,6 +34,10 @@ class Machine(Generic[State]):
     alarm: Callable[[State], datetime | None] = lambda state: None
     #: The state's class, for streams that grow without bound: their state is stored, not replayed.
     stored_as: Any = None
+    #: Whether calling off the work under way would cost more than time, even though it can be repeated.
+    worth_finishing: Callable[[State], bool] = lambda state: False
+    #: Whether its work builds on what is in the holder's memory. A holder that is stopping then carries on.
+    resident: bool = False
 
     @cached_property
     def event_types(self) -> dict[str, type[Event]]:
@@ -83,6 +87,11 @@ class Head(Generic[State]):
         if self._work is None:
             self._work = self.machine.outstanding(self.state)
         return self._work
+
+    @property
+    def busy(self) -> bool:
+        """Whether it takes one of its tenant's slots."""
+        return self.lease.holder is not None and not all(work.idle for work in self.outstanding)
 
     @property
     def due(self) -> bool:

@@ -30,6 +30,10 @@ class LeaseLost(BaseException):
     """Another driver has the stream. Not an `Exception`, so that no broad `except` can swallow it."""
 
 
+class NoRoom(Exception):
+    """The order would begin work, and its tenant is suspended or has no free slot. Nothing was written."""
+
+
 @dataclass(slots=True)
 class Order(Generic[State]):
     """Commands for one stream, to be committed together."""
@@ -41,7 +45,7 @@ class Order(Generic[State]):
     lease: int | None = None
     #: Whether this order creates the stream.
     opens: bool = False
-    #: A driver that is shutting down records results, but begins nothing.
+    #: A driver that is shutting down, or has been given no room, records results but begins nothing.
     winding_down: bool = False
 
 
@@ -52,6 +56,7 @@ class Change(Generic[State]):
         self.before = self.head = before
         self.events: list[Event] = []
         self.actors: list[str] = []
+        self.begins = False
 
     def add(self, events: Sequence[Event], actor: str = ENGINE) -> bool:
         if events:
@@ -64,6 +69,7 @@ class Change(Generic[State]):
         self.events += later.events
         self.actors += later.actors
         self.head = later.head
+        self.begins |= later.begins
 
     @cached_property
     def view(self) -> bytes | None:
@@ -86,7 +92,7 @@ def decide(head: Head[State], order: Order[State]) -> Change[State]:
     # Only the holder may begin work: a step recorded as started by a process that will never send it
     # would later be mistaken for one whose outcome is unknown.
     if by_holder and not order.winding_down:
-        change.add(machine.begin(change.head.state))
+        change.begins = change.add(machine.begin(change.head.state))
     if lease.holder is not None and not change.head.outstanding:
         change.add([Released()])
     return change

@@ -34,6 +34,8 @@ class Work:
     """Something that the log says has begun, and that a driver must carry out."""
 
     repeatable: bool = field(default=True, kw_only=True)
+    #: It only keeps something warm, and so takes none of its tenant's slots.
+    idle: ClassVar[bool] = False
 
 
 class Claimed(Event, frozen=True):

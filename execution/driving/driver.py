@@ -3,17 +3,26 @@
 import asyncio
 import math
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import Any, Generic
 
 from execution.conversations.machine import CONVERSATION
 from execution.core.machine import Head, Machine, State
-from execution.core.orders import Order
+from execution.core.orders import NoRoom, Order
 from execution.core.vocabulary import Claim, Claimed, Command, Release, Report, Work
 from execution.driving.workbench import Tools, Workbench
 from execution.kinds import conversation_of
-from execution.log.journal import DATABASE_AWAY, Journal
+from execution.log.journal import DATABASE_AWAY, Journal, Outcome
+from telemetry.logs import note
+from telemetry.metrics import TAKEOVERS
+from telemetry.traces import span
+from tenants.gateway.routing import TenantSuspended
 
 Performer = Callable[[Any, Any, Workbench], Awaitable[Command]]
+
+ASK_AGAIN_SECONDS = 0.5
 
 
 class Driver(Generic[State]):
@@ -45,21 +54,31 @@ class Driver(Generic[State]):
         self._stirred.set()
 
     async def drive(self, claim: Claim, tools: Tools) -> None:
-        """Returns once the stream is released. Raises `LeaseLost` if it is taken away."""
-        machine, stream = self._head.machine, self._head.id
-        outcome = await self._journal.submit(Order(machine, stream, [claim]), patience=math.inf)
+        """Returns once the stream is released.
+
+        Raises `NoRoom` if its tenant has no slot for it, and `LeaseLost` if it is taken away.
+        """
+        # A takeover needs no slot, since the stream still has its last holder's.
+        submit = self._submit if claim.replacing else partial(self._journal.submit, patience=math.inf)
+        outcome = await submit(Order(self._head.machine, self._head.id, [claim]))
         if not outcome.events or not isinstance(claimed := outcome.events[0], Claimed):
             return
         self._head = outcome.head
-        bench = Workbench(tools, stream, conversation_of(self._head))
+        bench = Workbench(tools, self._head.id, conversation_of(self._head))
+        if bench.conversation != bench.stream:
+            note(conversation=bench.conversation)
+        if claim.replacing:
+            TAKEOVERS.inc()
         try:
-            while self._head.lease[:2] == (claimed.number, claimed.worker):
+            while self._holds(claimed):
                 self._match_tasks_to_log(bench)
+                if self._winding_down and self._may_leave():
+                    self._stirred.set()
                 await self._stirred.wait()
                 self._stirred.clear()
                 results = self._results()
                 commands, bench.unrecorded = [*bench.unrecorded, *results], []
-                if self._winding_down and all(work.repeatable for work in self._tasks):
+                if self._winding_down and self._may_leave():
                     commands.append(Release())
                 if commands or self._doubted or self._known_version > self._head.version:
                     self._doubted = False
@@ -69,6 +88,15 @@ class Driver(Generic[State]):
                 task.cancel()
             await self._tidy(bench)
 
+    def _holds(self, claimed: Claimed) -> bool:
+        return self._head.lease[:2] == (claimed.number, claimed.worker)
+
+    def _may_leave(self) -> bool:
+        head = self._head
+        if head.machine.resident:
+            return not head.busy
+        return all(work.repeatable for work in self._tasks) and not head.machine.worth_finishing(head.state)
+
     async def _tidy(self, bench: Workbench) -> None:
         if tasks := [*self._tasks.values(), *self._stopping]:
             await asyncio.wait(tasks)
@@ -76,7 +104,9 @@ class Driver(Generic[State]):
         if bench.unrecorded:
             # The usage of abandoned calls. A plan's goes on its conversation, since the plan has ended.
             machine = CONVERSATION if bench.conversation != bench.stream else self._head.machine
-            await self._journal.submit(Order(machine, bench.conversation, bench.unrecorded))
+            # Their billing rows are the record that counts, so a database that is away is not waited for.
+            with suppress(*DATABASE_AWAY):
+                await self._journal.submit(Order(machine, bench.conversation, bench.unrecorded))
 
     def _match_tasks_to_log(self, bench: Workbench) -> None:
         wanted = self._head.outstanding
@@ -90,17 +120,29 @@ class Driver(Generic[State]):
                 task.add_done_callback(lambda _: self._stirred.set())
 
     async def _carry_out(self, work: Work, state: State, bench: Workbench) -> Command:
-        while True:
-            try:
-                return await self._perform(work, state, bench)
-            except DATABASE_AWAY:
-                # Work reads the database before it acts, so nothing has been sent yet.
-                await asyncio.sleep(1)
+        with span(type(work).__name__) as traced:
+            if traced and (step := getattr(work, "step", None)):
+                traced.set_attributes({"planloom.step": step})
+            while True:
+                try:
+                    return await self._perform(work, state, bench)
+                except (*DATABASE_AWAY, TenantSuspended):
+                    # Work raises these only before it has acted. After that it waits for the database itself.
+                    await asyncio.sleep(1)
 
     def _results(self) -> list[Command]:
         finished = [work for work, task in self._tasks.items() if task.done()]
         return [Report(work, self._tasks.pop(work).result()) for work in finished]
 
     async def _commit(self, commands: Sequence[Command], lease: int) -> Head[State]:
-        order = Order(self._head.machine, self._head.id, commands, lease, winding_down=self._winding_down)
-        return (await self._journal.submit(order, patience=math.inf)).head
+        machine = self._head.machine
+        leaving = self._winding_down and not (machine.resident and self._head.busy)
+        return (await self._submit(Order(machine, self._head.id, commands, lease, winding_down=leaving))).head
+
+    async def _submit(self, order: Order[State]) -> Outcome[State]:
+        try:
+            return await self._journal.submit(order, patience=math.inf)
+        except NoRoom:
+            # Results are recorded all the same. If the stream is still held after that, ask again later.
+            asyncio.get_running_loop().call_later(ASK_AGAIN_SECONDS, self.doubt)
+            return await self._journal.submit(replace(order, winding_down=True), patience=math.inf)

@@ -6,31 +6,45 @@ import math
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from contextlib import suppress
+from typing import Any, Literal
 from uuid import uuid4
 
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from execution.core.orders import Change, LeaseLost, Order
+from execution.core.orders import Change, LeaseLost, NoRoom, Order
 from execution.core.vocabulary import Claim, Ring
 from execution.driving import roster
 from execution.driving.driver import Driver, Performer
-from execution.driving.roster import Sighting
+from execution.driving.roster import Sighting, Sweep
 from execution.driving.workbench import Tools
 from execution.kinds import MACHINES
-from execution.log.journal import Journal
+from execution.log.journal import DATABASE_AWAY, Journal
+from execution.log.slots import pool_of
+from telemetry.logs import about
+from telemetry.metrics import DRIVERS
+from telemetry.traces import span, traceparent
 from tenants.problems import NotFound
 from tenants.scope import as_tenant, current_tenant
+from tenants.threads import in_thread
 
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 0.4
+#: A slot that work is waiting for is refilled by an early sweep. Slots freed within this time share one.
+REFILL_SECONDS = 0.05
+TIDY_SECONDS = 3
 
 
 def due_in(changes: Sequence[Change[Any]]) -> list[Sighting]:
-    heads = (change.head for change in changes)
-    return [Sighting(current_tenant(), head.machine.kind, head.id) for head in heads if head.due]
+    heads = (change.head for change in changes if change.head.due)
+    return [Sighting(current_tenant(), head.machine.kind, head.id, trace=traceparent()) for head in heads]
+
+
+def _leave_the_pool() -> None:
+    options = {name: value for name, value in connection.settings_dict["OPTIONS"].items() if name != "pool"}
+    connection.settings_dict = {**connection.settings_dict, "OPTIONS": options}
 
 
 class Engine:
@@ -53,14 +67,28 @@ class Engine:
         self._wanted_again: dict[str, Sighting] = {}
         self._ringing: dict[str, asyncio.Task[None]] = {}
         self._stopping = False
-        # One thread, and so one connection, that a busy pool can never keep from beating.
-        self._thread = ThreadPoolExecutor(1, thread_name_prefix="heartbeat")
+        self._crowded: set[str] = set()
+        self._refill = asyncio.Event()
+        # One thread with a connection of its own, which a busy or recovering pool cannot keep from beating.
+        self._thread = ThreadPoolExecutor(1, "heartbeat", initializer=_leave_the_pool)
         self._beaten_at = -math.inf
         self._trusted_from = -math.inf
         journal.listeners.append(self._committed)
+        DRIVERS.set_function(lambda: len(self._drivers))
+
+    @property
+    def status(self) -> Literal["ok", "stopping", "no_database"]:
+        if self._stopping:
+            return "stopping"
+        return "ok" if time.monotonic() - self._beaten_at < self._lease_seconds else "no_database"
 
     def wake(self, seen: Sighting) -> None:
         """A hint that a stream may need driving. A wrong or repeated one is harmless."""
+        # Where work is queueing, the sweep hands out the slots, oldest first.
+        if seen.stream in self._drivers or pool_of(seen.tenant, seen.kind) not in self._crowded:
+            self._take_up(seen)
+
+    def _take_up(self, seen: Sighting) -> None:
         if seen.stream in self._drivers:
             self._drivers[seen.stream][0].notice(seen.version)
             if not seen.holder:
@@ -76,10 +104,12 @@ class Engine:
         while True:
             try:
                 unseen = {stream: driver for stream, (driver, _) in self._drivers.items()}
-                for seen in await self._aside(self._sweep):
+                self._refill.clear()
+                found, self._crowded = await self._aside(self._sweep)
+                for seen in found:
                     if seen.holder == self.worker:
                         unseen.pop(seen.stream, None)
-                    self.wake(seen)
+                    self._take_up(seen)
                 # Another process has ended these streams, or taken them over. Their work must stop.
                 for driver in unseen.values():
                     driver.doubt()
@@ -90,7 +120,10 @@ class Engine:
                 logger.warning("Could not sweep: %r", error)
             except Exception:
                 logger.exception("The sweep failed.")
-            await asyncio.sleep(min(SWEEP_SECONDS, self._lease_seconds / 5))
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(SWEEP_SECONDS, self._lease_seconds / 5)):
+                    await self._refill.wait()
+                    await asyncio.sleep(REFILL_SECONDS)
 
     def wind_down(self) -> None:
         """Claim nothing more, and release each stream as soon as that is safe."""
@@ -104,8 +137,9 @@ class Engine:
         tasks = [task for _, task in self._drivers.values()]
         if tasks:
             await asyncio.wait(tasks, timeout=grace)
-        for task in tasks:
-            task.cancel()
+        if unfinished := [task for task in tasks if task.cancel()]:
+            logger.warning("Stopping with the work of %d streams unfinished.", len(unfinished))
+            await asyncio.wait(unfinished, timeout=TIDY_SECONDS)
 
     async def close(self) -> None:
         try:
@@ -123,33 +157,45 @@ class Engine:
             self.wake(seen)
 
     async def _drive(self, driver: Driver[Any], seen: Sighting) -> None:
-        try:
-            with as_tenant(seen.tenant):
-                await driver.drive(Claim(self.worker, replacing=seen.holder or None), self._tools)
-        except LeaseLost:
-            logger.info("Another worker has taken over %s %s.", seen.kind, seen.stream)
-        except NotFound as missing:
-            logger.info("The driver of %s %s stops, as after an erasure: %s", seen.kind, seen.stream, missing)
-        except Exception:
-            # The stream stays held, so the sweep takes it over again, a capped number of times.
-            logger.exception("The driver of %s %s failed.", seen.kind, seen.stream)
-            # A fault that recurs before any claim is committed would otherwise be retried at every sweep.
-            await asyncio.sleep(min(self._lease_seconds, 2))
-        finally:
-            del self._drivers[seen.stream]
+        pool = pool_of(seen.tenant, seen.kind)
+        with as_tenant(seen.tenant), about(**{seen.kind: seen.stream}):
+            try:
+                ids: dict[str, str | int] = {
+                    "planloom.tenant": seen.tenant,
+                    f"planloom.{seen.kind}": seen.stream,
+                }
+                with span(f"drive {seen.kind}", ids, kind="CONSUMER", parent=seen.trace):
+                    try:
+                        await driver.drive(Claim(self.worker, replacing=seen.holder or None), self._tools)
+                    except NoRoom:
+                        self._crowded.add(pool)
+            except LeaseLost:
+                logger.info("Another worker has taken over.")
+            except Exception:
+                # Erasure takes a stream's rows from under its work, which can then fail in any way.
+                if not await _is_erased(seen.stream):
+                    # The stream stays held, so the sweep takes it over again, a capped number of times.
+                    logger.exception("The driver failed.")
+                    # A fault that recurs before any claim is committed would be retried at every sweep.
+                    await asyncio.sleep(min(self._lease_seconds, 2))
+            finally:
+                del self._drivers[seen.stream]
+        if pool in self._crowded:
+            self._refill.set()
         if again := self._wanted_again.pop(seen.stream, None):
             self.wake(again)
 
     async def _ring(self, seen: Sighting) -> None:
-        try:
-            with as_tenant(seen.tenant):
-                await self._journal.submit(Order(MACHINES[seen.kind], seen.stream, [Ring()]))
-        except Exception:
-            logger.exception(
-                "The alarm of %s %s failed, and the next sweep will try again.", seen.kind, seen.stream
-            )
-        finally:
-            del self._ringing[seen.stream]
+        with as_tenant(seen.tenant), about(**{seen.kind: seen.stream}):
+            try:
+                with suppress(NotFound):
+                    await self._journal.submit(Order(MACHINES[seen.kind], seen.stream, [Ring()]))
+            except DATABASE_AWAY as error:
+                logger.warning("Could not ring an alarm, and the next sweep will try again: %r", error)
+            except Exception:
+                logger.exception("An alarm failed, and the next sweep will try again.")
+            finally:
+                del self._ringing[seen.stream]
 
     async def _aside(self, job: Callable[[], Any]) -> Any:
         try:
@@ -167,13 +213,20 @@ class Engine:
             self._trusted_from = time.monotonic() + self._lease_seconds / 2
         self._beaten_at = started
 
-    def _sweep(self) -> list[Sighting]:
+    def _sweep(self) -> Sweep:
         if time.monotonic() - self._beaten_at >= self._lease_seconds / 5:
             self._beat()
-        room = max(self._max_claims - len(self._drivers), 0)
+        room = 0 if self._stopping else max(self._max_claims - len(self._drivers), 0)
         return roster.sweep(
             self.worker,
             kinds=list(self._performers),
             room=room,
             take_over=time.monotonic() >= self._trusted_from,
         )
+
+
+async def _is_erased(stream: str) -> bool:
+    try:
+        return not await in_thread(roster.exists)(stream)
+    except DatabaseError:
+        return False

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Literal, Protocol
 
 from orjson import Fragment
 
@@ -33,6 +33,10 @@ class Append:
     due: bool
     project: str | None = None
     alarm: datetime | None = None
+    #: The slots that it counts towards while it has a holder.
+    pool: str = ""
+    #: Work is begun, which needs a tenant that is not suspended and, if it is a first, a free slot.
+    needs: Literal["leave", "slot"] | None = None
 
 
 @dataclass(slots=True)
@@ -42,13 +46,18 @@ class Commit:
     tenant: int
     at: datetime
     appends: Sequence[Append]
+    #: The span that whoever drives its due streams continues.
+    trace: str = ""
+
+
+Result = Literal["written", "conflict", "no_room"]
 
 
 class Writer(Protocol):
     """The part of the store that differs between databases."""
 
-    async def write(self, batch: Sequence[Commit]) -> list[bool]:
-        """Write each commit whole or, on a conflict, not at all, and say which.
+    async def write(self, batch: Sequence[Commit]) -> list[Result]:
+        """Write each commit whole or not at all, and say which.
 
         Raises `Unavailable` if the outcome is unknown. After any other error nothing was written.
         """

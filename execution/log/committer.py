@@ -1,19 +1,21 @@
 """Group commit: whatever this process decided during one round trip shares the next."""
 
 import asyncio
+import time
 from collections import deque
 
 from django.db import connection
 
-from execution.log.commits import Commit, Writer
+from execution.log.commits import Commit, Result, Writer
 from execution.log.postgres import PostgresWriter
 from execution.log.sqlite import SqliteWriter
+from telemetry.metrics import COMMITS
 from tenants.problems import Unavailable
 
 # Small enough that under load this process decides one batch while the database writes another.
 MAX_BATCH = 32
 
-Pending = tuple[Commit, asyncio.Future[bool]]
+Pending = tuple[Commit, asyncio.Future[Result]]
 
 
 def new_writer() -> Writer:
@@ -26,9 +28,8 @@ class Committer:
         self._queue: deque[Pending] = deque()
         self._arrived = asyncio.Event()
 
-    def commit(self, commit: Commit) -> asyncio.Future[bool]:
-        """Resolves to whether the commit was written; False means a conflict."""
-        outcome: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+    def commit(self, commit: Commit) -> asyncio.Future[Result]:
+        outcome: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._queue.append((commit, outcome))
         self._arrived.set()
         return outcome
@@ -46,6 +47,7 @@ class Committer:
             await self._writer.close()
 
     async def _write(self, batch: list[Pending]) -> None:
+        started = time.perf_counter()
         try:
             results = await self._writer.write([commit for commit, _ in batch])
         except Exception as error:
@@ -57,6 +59,7 @@ class Committer:
                 if not outcome.done():
                     outcome.set_exception(error)
         else:
-            for (_, outcome), written in zip(batch, results, strict=True):
+            COMMITS.observe(time.perf_counter() - started)
+            for (_, outcome), result in zip(batch, results, strict=True):
                 if not outcome.done():
-                    outcome.set_result(written)
+                    outcome.set_result(result)

@@ -3,11 +3,11 @@
 import asyncio
 import random
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from secrets import token_hex
-from typing import Any, Generic
+from typing import Any, Generic, TypeVar
 from uuid import UUID, uuid5
 from weakref import WeakValueDictionary
 
@@ -15,14 +15,17 @@ import orjson
 from django.db import InterfaceError, OperationalError
 
 from execution.core.machine import Head, Machine, State
-from execution.core.orders import Change, LeaseLost, Order, decide
+from execution.core.orders import Change, LeaseLost, NoRoom, Order, decide
 from execution.core.vocabulary import Event
 from execution.kinds import conversation_of, home_of, is_over, project_of, user_of
 from execution.links import follow_ups
 from execution.log import snapshots
 from execution.log.commits import Append, Commit, NewEvent
 from execution.log.committer import Committer
-from execution.log.reading import catch_up, read
+from execution.log.reading import Record, catch_up, read
+from execution.log.slots import needs_of, pool_at
+from telemetry.metrics import CONFLICTS
+from telemetry.traces import traceparent
 from tenants.problems import NotFound, Unavailable
 from tenants.scope import current_tenant
 from tenants.threads import in_thread
@@ -30,7 +33,17 @@ from tenants.threads import in_thread
 RECENT_STREAMS = 1000
 DATABASE_AWAY = (Unavailable, OperationalError, InterfaceError)
 
+T = TypeVar("T")
 Listener = Callable[[Sequence[Change[Any]]], None]
+
+
+async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
+    """Try until the database is back."""
+    while True:
+        try:
+            return await attempt()
+        except DATABASE_AWAY:
+            await asyncio.sleep(0.5)
 
 
 @dataclass(slots=True)
@@ -50,6 +63,16 @@ class _Slot:
         if head.version > self.head.version:
             self.head = head
 
+    async def catch_up(self, head: Head[Any], *, opening: bool = False) -> tuple[Head[Any], list[Record]]:
+        try:
+            head, newer = await in_thread(catch_up)(head, opening=opening)
+        except NotFound:
+            # It has been erased, and what it said must not outlive it here.
+            self.head = Head(head.machine, head.id)
+            raise
+        self.saw(head)
+        return head, newer
+
 
 class Journal:
     def __init__(self, committer: Committer) -> None:
@@ -65,6 +88,7 @@ class Journal:
         """Commit an order exactly once, waiting up to `patience` seconds for a database that is away.
 
         Orders with the same `key` on one stream are the same order, however much later it is repeated.
+        Raises `NoRoom` for a driver's order that would begin work which its tenant may not begin now.
         """
         commit = token_hex(16) if key is None else uuid5(UUID(order.stream), key).hex
         slot = self._slot(order.machine, order.stream)
@@ -76,8 +100,7 @@ class Journal:
             while True:
                 try:
                     if tries or not (head.version or order.opens):
-                        head, newer = await in_thread(catch_up)(head, opening=order.opens)
-                        slot.saw(head)
+                        head, newer = await slot.catch_up(head, opening=order.opens)
                         fresh = True
                         # Our own commit among these means that it was written, and only its answer was lost.
                         if done := [record.event for record in newer if record.commit == commit]:
@@ -101,7 +124,7 @@ class Journal:
         """The stream as it is now or, if not `fresh`, as this process last saw it."""
         slot = self._slot(machine, stream)
         if fresh or not slot.head.version:
-            slot.saw((await in_thread(catch_up)(slot.head))[0])
+            await slot.catch_up(slot.head)
         return slot.head
 
     async def _try(
@@ -120,10 +143,14 @@ class Journal:
             if len(written) < len(changes) and not fresh:
                 return None
             if written:
-                whole = Commit(
-                    commit, keyed, current_tenant(), datetime.now(UTC), list(map(_append, written))
-                )
-                if not await self._committer.commit(whole):
+                tenant = current_tenant()
+                appends = [_append(tenant, change) for change in written]
+                whole = Commit(commit, keyed, tenant, datetime.now(UTC), appends, traceparent())
+                result = await self._committer.commit(whole)
+                if result == "no_room":
+                    raise NoRoom
+                if result == "conflict":
+                    CONFLICTS.inc()
                     return None
                 self._announce(written)
             return Outcome(changes[0].head, changes[0].events)
@@ -177,7 +204,7 @@ class Journal:
         return slot
 
 
-def _append(change: Change[Any]) -> Append:
+def _append(tenant: int, change: Change[Any]) -> Append:
     head, expected = change.head, change.before.version
     state = snapshots.dump(head)
     return Append(
@@ -201,4 +228,6 @@ def _append(change: Change[Any]) -> Append:
         holder=head.lease.holder or "",
         due=head.due,
         alarm=head.machine.alarm(head.state),
+        pool=pool_at(tenant, head),
+        needs=needs_of(change),
     )

@@ -8,7 +8,7 @@ import psycopg
 from django.db import connection
 from psycopg.types.json import Jsonb
 
-from execution.log.commits import Commit
+from execution.log.commits import Commit, Result
 from tenants.problems import Unavailable
 
 WRITE_SECONDS = 10
@@ -19,9 +19,9 @@ class PostgresWriter:
         self._parameters = connection.get_connection_params()
         for django_only in ("cursor_factory", "context"):
             del self._parameters[django_only]
-        self._connection: psycopg.AsyncConnection[tuple[list[bool]]] | None = None
+        self._connection: psycopg.AsyncConnection[tuple[list[Result]]] | None = None
 
-    async def write(self, batch: Sequence[Commit]) -> list[bool]:
+    async def write(self, batch: Sequence[Commit]) -> list[Result]:
         try:
             async with asyncio.timeout(WRITE_SECONDS):
                 if self._connection is None:
@@ -32,8 +32,8 @@ class PostgresWriter:
                 cursor = await self._connection.execute(
                     "SELECT planloom_commit(%s)", [Jsonb(batch, orjson.dumps)]
                 )
-                ((written,),) = await cursor.fetchall()
-                return written
+                ((results,),) = await cursor.fetchall()
+                return results
         except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction, TimeoutError) as error:
             await self.close()
             raise Unavailable("The database cannot be reached. Try again shortly.") from error

@@ -10,18 +10,21 @@ import orjson
 from django.db import OperationalError, connection, transaction
 from django.db.backends.utils import CursorWrapper
 
-from execution.log.commits import Commit
+from execution.log.commits import Append, Commit, Result
 from tenants.problems import Unavailable
 
 VERSION = "SELECT tenant_id, version FROM execution_stream WHERE id = %s"
+LIMITS = "SELECT suspended, max_concurrent FROM tenants_tenant WHERE id = %s"
+SLOTS_TAKEN = "SELECT count(*) FROM execution_stream WHERE pool = %s AND holder > ''"
 PUT_STREAM = """
     INSERT INTO execution_stream
         (id, tenant_id, kind, conversation, project, user, created_at,
-        version, view, state, holder, due_at, alarm_at)
-    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
+        version, view, state, holder, due_at, alarm_at, pool, trace)
+    VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
     ON CONFLICT (id) DO UPDATE SET
         version = excluded.version, view = excluded.view, state = excluded.state, holder = excluded.holder,
-        alarm_at = excluded.alarm_at,
+        alarm_at = excluded.alarm_at, pool = excluded.pool,
+        trace = CASE WHEN excluded.due_at IS NOT NULL THEN excluded.trace ELSE trace END,
         due_at = CASE WHEN excluded.due_at IS NOT NULL THEN coalesce(due_at, excluded.due_at) END
 """
 ADD_EVENT = """
@@ -35,7 +38,7 @@ class SqliteWriter:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="committer")
 
-    async def write(self, batch: Sequence[Commit]) -> list[bool]:
+    async def write(self, batch: Sequence[Commit]) -> list[Result]:
         try:
             return await asyncio.wrap_future(self._thread.submit(_write_batch, batch))
         except OperationalError as error:
@@ -46,17 +49,19 @@ class SqliteWriter:
         self._thread.shutdown()
 
 
-def _write_batch(batch: Sequence[Commit]) -> list[bool]:
+def _write_batch(batch: Sequence[Commit]) -> list[Result]:
     with transaction.atomic(), connection.cursor() as cursor:
         return [_write(cursor, commit) for commit in batch]
 
 
-def _write(cursor: CursorWrapper, commit: Commit) -> bool:
+def _write(cursor: CursorWrapper, commit: Commit) -> Result:
     tenant, commit_id = commit.tenant, UUID(commit.id).hex
     for append in commit.appends:
         cursor.execute(VERSION, [UUID(append.stream).hex])
         if cursor.fetchone() != ((tenant, append.expected) if append.expected else None):
-            return False
+            return "conflict"
+        if append.needs and not _has_room(cursor, tenant, append):
+            return "no_room"
     at = connection.ops.adapt_datetimefield_value(commit.at)
     for append in commit.appends:
         stream = UUID(append.stream).hex
@@ -71,10 +76,8 @@ def _write(cursor: CursorWrapper, commit: Commit) -> bool:
             at,
         ]
         derived = [_json(append.view), _json(append.state), append.holder, at if append.due else None]
-        cursor.execute(
-            PUT_STREAM,
-            [*identity, append.version, *derived, connection.ops.adapt_datetimefield_value(append.alarm)],
-        )
+        alarm = connection.ops.adapt_datetimefield_value(append.alarm)
+        cursor.execute(PUT_STREAM, [*identity, append.version, *derived, alarm, append.pool, commit.trace])
         if append.kind == "conversation" or (
             append.kind == "plan" and not (append.holder and append.expected)
         ):
@@ -96,7 +99,14 @@ def _write(cursor: CursorWrapper, commit: Commit) -> bool:
                 for each in append.events
             ],
         )
-    return True
+    return "written"
+
+
+def _has_room(cursor: CursorWrapper, tenant: int, append: Append) -> bool:
+    suspended, slots = cursor.execute(LIMITS, [tenant]).fetchone()
+    if suspended or append.needs != "slot":
+        return not suspended
+    return bool(cursor.execute(SLOTS_TAKEN, [append.pool]).fetchone()[0] < slots)
 
 
 def _json(value: orjson.Fragment | None) -> str | None:

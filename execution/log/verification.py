@@ -9,6 +9,7 @@ from execution.core.machine import Head
 from execution.kinds import MACHINES, conversation_of, project_of, user_of
 from execution.log import snapshots
 from execution.log.reading import read
+from execution.log.slots import pool_at
 from execution.models import StoredEvent, Stream
 from tenants.models import Tenant
 from tenants.scope import as_tenant
@@ -45,6 +46,7 @@ def differences(stream: Stream) -> list[str]:
         "project": (stream.project and str(stream.project), project_of(head)),
         "user": (stream.user, user_of(head)),
         "holder": (stream.holder, head.lease.holder or ""),
+        "pool": (stream.pool, pool_at(stream.tenant_id, head)),
         "alarm": (stream.alarm_at, machine.alarm(head.state)),
         "due time": (stream.due_at is not None, head.due),
     }

@@ -237,6 +237,16 @@ class Migration(migrations.Migration):
                 ),
                 ("alarm_at", models.DateTimeField(null=True)),
                 (
+                    "pool",
+                    models.CharField(
+                        blank=True, help_text="The slots that it counts towards if held.", max_length=32
+                    ),
+                ),
+                (
+                    "trace",
+                    models.CharField(blank=True, help_text="The span that last made it due.", max_length=55),
+                ),
+                (
                     "tenant",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
@@ -432,9 +442,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="stream",
-            index=models.Index(
-                condition=models.Q(("holder__gt", "")), fields=["holder"], name="streams_held"
-            ),
+            index=models.Index(condition=models.Q(("holder__gt", "")), fields=["pool"], name="streams_held"),
         ),
         migrations.AddIndex(
             model_name="stream",

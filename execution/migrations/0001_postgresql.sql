@@ -9,24 +9,30 @@ CREATE TRIGGER events_never_change BEFORE UPDATE ON execution_event
 -- A stream's row is rewritten at every commit. Room on its page lets that happen without touching an index.
 ALTER TABLE execution_stream SET (fillfactor = 70);
 
--- Writes a batch of commits, each whole or not at all, and says which were written.
+-- Writes a batch of commits, each whole or not at all, and says which: written, conflict or no_room.
 -- It runs as its caller and enters each commit's tenant, so row-level security holds throughout.
-CREATE FUNCTION planloom_commit(batch jsonb) RETURNS boolean[] LANGUAGE plpgsql
+CREATE FUNCTION planloom_commit(batch jsonb) RETURNS text[] LANGUAGE plpgsql
 -- The plans below are cached for the connection's life, which may begin while the tables are tiny.
 SET enable_seqscan = off
+-- Only a plain index scan marks the entries of released streams as dead, for the next count to skip.
+SET enable_bitmapscan = off
 AS $$
 DECLARE
-    written boolean[] := '{}';
+    results text[] := '{}';
     c record;
     a record;
     ok boolean;
+    result text;
+    slots integer;
 BEGIN
     FOR c IN SELECT * FROM jsonb_to_recordset(batch)
-        AS x(id uuid, keyed boolean, tenant bigint, at timestamptz, appends jsonb)
+        AS x(id uuid, keyed boolean, tenant bigint, at timestamptz, appends jsonb, trace text)
     LOOP
         PERFORM set_config('planloom.tenant', c.tenant::text, true);
 
-        FOR a IN SELECT * FROM jsonb_to_recordset(c.appends) AS x(stream uuid, expected integer) ORDER BY 1 LOOP
+        FOR a IN SELECT * FROM jsonb_to_recordset(c.appends)
+            AS x(stream uuid, expected integer, pool text, needs text) ORDER BY 1
+        LOOP
             IF a.expected = 0 THEN
                 ok := NOT EXISTS (SELECT FROM execution_stream WHERE id = a.stream);
             ELSE
@@ -38,25 +44,40 @@ BEGIN
                     FOR NO KEY UPDATE SKIP LOCKED;
                 ok := FOUND;
             END IF;
+            IF ok AND a.needs = 'slot' THEN
+                -- Two batches must not both count the last free slot. The lock is one tenant's, lasts for
+                -- this statement only, and like a row's is never waited for.
+                ok := pg_try_advisory_xact_lock(hashtextextended(a.pool, 0));
+            END IF;
+            result := CASE WHEN ok THEN 'written' ELSE 'conflict' END;
+            IF ok AND a.needs IS NOT NULL THEN
+                SELECT max_concurrent INTO slots FROM tenants_tenant WHERE id = c.tenant AND NOT suspended;
+                ok := FOUND;
+                IF ok AND a.needs = 'slot' THEN
+                    ok := slots > (SELECT count(*) FROM execution_stream WHERE pool = a.pool AND holder > '');
+                END IF;
+                result := CASE WHEN ok THEN 'written' ELSE 'no_room' END;
+            END IF;
             EXIT WHEN NOT ok;
         END LOOP;
-        written := written || ok;
+        results := results || result;
         CONTINUE WHEN NOT ok;
 
         FOR a IN SELECT * FROM jsonb_to_recordset(c.appends) AS x(
             stream uuid, kind text, conversation uuid, project uuid, "user" text, expected integer, version integer,
-            events jsonb, view jsonb, state jsonb, holder text, due boolean, alarm timestamptz)
+            events jsonb, view jsonb, state jsonb, holder text, due boolean, alarm timestamptz, pool text)
         LOOP
             IF a.expected = 0 THEN
                 INSERT INTO execution_stream
                     (id, tenant_id, kind, conversation, project, "user", created_at, version, view, state,
-                    holder, due_at, alarm_at)
+                    holder, due_at, alarm_at, pool, trace)
                 VALUES (a.stream, c.tenant, a.kind, a.conversation, a.project, a."user", c.at, a.version, a.view,
-                    a.state, a.holder, CASE WHEN a.due THEN now() END, a.alarm);
+                    a.state, a.holder, CASE WHEN a.due THEN now() END, a.alarm, a.pool, c.trace);
             ELSE
                 UPDATE execution_stream
                 SET version = a.version, view = a.view, state = a.state, holder = a.holder, alarm_at = a.alarm,
-                    due_at = CASE WHEN a.due THEN coalesce(due_at, now()) END
+                    due_at = CASE WHEN a.due THEN coalesce(due_at, now()) END, pool = a.pool,
+                    trace = CASE WHEN a.due THEN c.trace ELSE trace END
                 WHERE id = a.stream;
             END IF;
             IF a.kind = 'conversation' OR (a.kind = 'plan' AND (a.holder = '' OR a.expected = 0)) THEN
@@ -67,5 +88,5 @@ BEGIN
             FROM jsonb_to_recordset(a.events) AS e(version integer, type text, actor text, data jsonb);
         END LOOP;
     END LOOP;
-    RETURN written;
+    RETURN results;
 END $$;

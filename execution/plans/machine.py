@@ -48,4 +48,8 @@ PLAN: Machine[Plan] = Machine(
     outstanding=lambda plan: SCHEDULE[plan.mode].outstanding(plan),
     view=view.view,
     alarm=approvals.next_deadline,
+    # A repeated call is paid for again, and this plan has no run to spare.
+    worth_finishing=lambda plan: (
+        plan.runs_left < plan.calling + sum(not run.over for run in plan.runs.values())
+    ),
 )

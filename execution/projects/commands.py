@@ -125,4 +125,5 @@ class Task(Work):
 class KeepKernel(Work):
     """The kernel lives in its driver's process, so the lease is kept for as long as the kernel is."""
 
+    idle = True
     since: int

@@ -16,4 +16,5 @@ PROJECT = Machine(
     outstanding=schedule.outstanding,
     view=view.view,
     stored_as=state.Project,
+    resident=True,
 )

@@ -14,6 +14,11 @@ def store_outputs(project: str, cell: str, run: str, outputs: Outputs, *, final:
     runs = CellRun.objects.filter(project=project)
     if not runs.filter(run=run).update(outputs=outputs, final=final):
         earlier = runs.filter(cell=cell)
+        if any(
+            other.isdecimal() and int(other) > int(run) for other in earlier.values_list("run", flat=True)
+        ):
+            # A worker that wakes up late must not replace what its successor has stored.
+            return
         extras = earlier.values_list("extras", flat=True).first() or {}
         CellRun.objects.create(
             project=project, cell=cell, run=run, outputs=outputs, extras=extras, final=final

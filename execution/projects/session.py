@@ -12,6 +12,7 @@ from django.conf import settings
 from execution.kernels.folder import ProjectFolder
 from execution.kernels.kernel import Kernel, Result
 from execution.kernels.limits import Limits
+from execution.log.journal import patiently
 from execution.projects.files import MAX_FILE_BYTES, files_of, read_file, store_file
 from tenants.problems import NotFound, Problem, StaleRevision, TooLarge
 from tenants.threads import in_thread
@@ -42,7 +43,7 @@ class Session:
             try:
                 result = await self._kernel.run(code, on_outputs)
             finally:
-                unkept = await in_thread(self._gather)(folder)
+                unkept = await patiently(lambda: in_thread(self._gather)(folder))
         warnings = [{"output_type": "stream", "name": "stderr", "text": text} for text in unkept[:10]]
         if result.kernel_lost:
             await self.close()
@@ -68,7 +69,8 @@ class Session:
         stamps, unkept = folder.scan(), []
         for path in self._stamps.keys() - stamps.keys():
             # Only the version that the cell saw: someone may have uploaded another meanwhile.
-            files_of(self._project).filter(path=path, digest=self._digests.pop(path, "")).delete()
+            files_of(self._project).filter(path=path, digest=self._digests.get(path, "")).delete()
+            self._digests.pop(path, None)
         for path in (path for path, stamp in stamps.items() if stamp != self._stamps.get(path)):
             try:
                 if (content := folder.read(path, MAX_FILE_BYTES)) is None:

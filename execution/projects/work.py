@@ -1,11 +1,13 @@
 """Carries out a project's work: fetching data, writing and repairing code, and running cells."""
 
 import asyncio
+from contextlib import suppress
 
 from django.conf import settings
 
 from execution.driving.workbench import Workbench
 from execution.kernels.kernel import NoSandbox
+from execution.log.journal import DATABASE_AWAY, patiently
 from execution.notebooks.research import latest_code, open_reach, packages
 from execution.projects import commands as c
 from execution.projects.files import MAX_FILE_BYTES, describe_files, files_of, store_file
@@ -97,7 +99,8 @@ async def _run(task: c.Task, project: Project, bench: Workbench) -> c.Ran:
         while not (await asyncio.wait([running], timeout=OUTPUTS_EVERY))[0]:
             if changed.is_set():
                 changed.clear()
-                await store(final=False)
+                with suppress(*DATABASE_AWAY):
+                    await store(final=False)
         result = running.result()
         shown[0] = result.outputs
     except NoSandbox as refusal:
@@ -113,7 +116,8 @@ async def _run(task: c.Task, project: Project, bench: Workbench) -> c.Ran:
     finally:
         running.cancel()
         await asyncio.wait([running])
-        await store(final=True)
+        # Raising now would have the cell run again.
+        await patiently(lambda: store(final=True))
     return c.Ran(
         count=result.count,
         text=as_text(result.outputs),

@@ -3,15 +3,19 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
-from contextlib import aclosing
+from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing, asynccontextmanager
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from django import db
 
+from telemetry.metrics import MODEL_CALLS, MODEL_TOKENS
+from telemetry.traces import Span, span
 from tenants.gateway.calls import Completion, ModelError, Prompt, Usage
 from tenants.gateway.routing import assignment_for, endpoint_for
+from tenants.gateway.seats import Usher
 from tenants.models import Endpoint, ModelCall
 from tenants.threads import in_thread
 from tenants.vocabulary import ModelRole
@@ -33,6 +37,7 @@ class Gateway:
         self._providers: Providers | None = None
         self._loading = asyncio.Lock()
         self._bills: set[asyncio.Task[None]] = set()
+        self._ushers: dict[int, Usher] = {}
 
     async def complete(
         self,
@@ -50,16 +55,43 @@ class Gateway:
         """
         # Loading can take seconds, and the assignment must be the one in force when the request leaves.
         providers = await self._loaded()
+        async with self._seated(role, prompt, agent) as endpoint:
+            return await self._call(providers, endpoint, role, prompt, conversation, on_text, on_usage)
+
+    @asynccontextmanager
+    async def _seated(self, role: ModelRole, prompt: Prompt, agent: str) -> AsyncIterator[Endpoint]:
+        """The endpoint for this call, once it has room. Its timeout does not run meanwhile."""
         endpoint = await in_thread(endpoint_for)(role, prompt, agent=agent)
+        while endpoint.max_concurrent is not None:
+            if endpoint.id not in self._ushers:
+                self._ushers[endpoint.id] = Usher(endpoint)
+            async with self._ushers[endpoint.id].seat():
+                # The wait may have been long, and the tenant moved or suspended meanwhile.
+                awaited, endpoint = endpoint, await in_thread(endpoint_for)(role, prompt, agent=agent)
+                if endpoint.id == awaited.id:
+                    yield endpoint
+                    return
+        yield endpoint
+
+    async def _call(
+        self,
+        providers: "Providers",
+        endpoint: Endpoint,
+        role: ModelRole,
+        prompt: Prompt,
+        conversation: str,
+        on_text: Callable[[str], None] | None,
+        on_usage: Callable[[Usage], None] | None,
+    ) -> Completion:
         seconds = endpoint.quick_timeout if role == "quick" else endpoint.timeout
         exchange = await providers.exchange(endpoint, prompt)
         deadline = time.monotonic() + seconds
         waits: list[float] = []
         while True:
             try:
-                return await self._request(
-                    exchange, endpoint, role, conversation, deadline - time.monotonic(), on_text, on_usage
-                )
+                with span(f"chat {endpoint.model}", kind="CLIENT") as traced:
+                    tell, left = partial(_report, traced, on_usage), deadline - time.monotonic()
+                    return await self._request(exchange, endpoint, role, conversation, left, on_text, tell)
             except ModelError:
                 wait = exchange.retry_after
                 if (
@@ -81,7 +113,7 @@ class Gateway:
         await self._loaded()
 
     async def close(self) -> None:
-        await asyncio.gather(*self._bills)
+        await asyncio.gather(*self._bills, *(usher.close() for usher in self._ushers.values()))
         if self._providers:
             await self._providers.close()
             self._providers = None
@@ -102,7 +134,7 @@ class Gateway:
         conversation: str,
         seconds: float,
         on_text: Callable[[str], None] | None,
-        on_usage: Callable[[Usage], None] | None,
+        on_usage: Callable[[Usage], None],
     ) -> Completion:
         started = time.monotonic()
         pieces = []
@@ -118,8 +150,7 @@ class Gateway:
             exchange.fail("timeout", f"did not finish within {seconds:.3g} s")
         finally:
             usage = exchange.usage(role, endpoint, time.monotonic() - started)
-            if on_usage:
-                on_usage(usage)
+            on_usage(usage)
             await self._bill(usage, conversation)
         return exchange.completion("".join(pieces), usage)
 
@@ -129,6 +160,26 @@ class Gateway:
         self._bills.add(bill)
         bill.add_done_callback(self._bills.discard)
         await asyncio.shield(bill)
+
+
+def _report(traced: Span | None, on_usage: Callable[[Usage], None] | None, usage: Usage) -> None:
+    MODEL_CALLS.labels(usage.endpoint, usage.role, usage.outcome).observe(usage.seconds)
+    MODEL_TOKENS.labels(usage.endpoint, "input").inc(usage.input_tokens)
+    MODEL_TOKENS.labels(usage.endpoint, "output").inc(usage.output_tokens)
+    if traced:
+        traced.set_attributes(
+            {
+                "gen_ai.operation.name": "chat",
+                "gen_ai.request.model": usage.model,
+                "gen_ai.usage.input_tokens": usage.input_tokens,
+                "gen_ai.usage.output_tokens": usage.output_tokens,
+                "planloom.endpoint": usage.endpoint,
+                "planloom.role": usage.role,
+                "planloom.outcome": usage.outcome,
+            }
+        )
+    if on_usage:
+        on_usage(usage)
 
 
 def _write_bill(usage: Usage, conversation: str) -> None:

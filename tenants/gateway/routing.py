@@ -2,12 +2,17 @@
 
 from tenants.gateway.calls import ModelError, Prompt
 from tenants.models import Assignment, Endpoint
+from tenants.problems import Forbidden
 from tenants.provisioning.rules import granted_endpoints, not_granted, objection
 from tenants.scope import current_tenant
 from tenants.vocabulary import ModelRole
 
 # Few tokenisers fit more text than this into a token, so the estimate errs towards sending.
 BYTES_PER_TOKEN = 4
+
+
+class TenantSuspended(Forbidden):
+    """Not a `ModelError`, since the work has not failed: it waits for the suspension to be lifted."""
 
 
 def assignment_for(role: ModelRole, *, agent: str) -> Assignment | None:
@@ -25,6 +30,8 @@ def endpoint_for(role: ModelRole, prompt: Prompt, *, agent: str) -> Endpoint:
     if assignment is None:
         raise ModelError("unassigned", f"No endpoint is assigned to the {role} role.")
     tenant, endpoint = assignment.tenant, assignment.endpoint
+    if tenant.suspended:
+        raise TenantSuspended("This tenant is suspended, so it makes no model calls.")
     fault = objection(tenant, endpoint)
     if not fault and assignment.agent and not granted_endpoints(tenant).contains(endpoint):
         fault = not_granted(endpoint)

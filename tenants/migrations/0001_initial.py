@@ -205,6 +205,46 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="CallTicket",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("process", models.UUIDField()),
+                ("call", models.UUIDField()),
+                ("seat", models.PositiveIntegerField(null=True)),
+                (
+                    "seen_at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(),
+                        help_text="When its process last showed life.",
+                    ),
+                ),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.endpoint",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
             name="AuditEntry",
             fields=[
                 (
@@ -511,6 +551,10 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="callticket",
+            constraint=models.UniqueConstraint(fields=("endpoint", "seat"), name="one_call_per_seat"),
+        ),
+        migrations.AddConstraint(
             model_name="assignment",
             constraint=models.UniqueConstraint(
                 fields=("tenant", "role", "agent"), name="one_assignment_per_role"
@@ -534,6 +578,7 @@ class Migration(migrations.Migration):
             "tenants_apikey",
             "tenants_assignment",
             "tenants_auditentry",
+            "tenants_callticket",
             "tenants_grant",
             "tenants_hostcalls",
             "tenants_invitation",

@@ -58,7 +58,7 @@ def ids():
 async def test_a_conflict_fails_only_its_own_commit(writer, ids):
     a, b = ids
     batch = [commit(append(a, 0)), commit(append(a, 0)), commit(append(a, 1)), commit(append(b, 3))]
-    assert await writer.write(batch) == [True, False, True, False]
+    assert await writer.write(batch) == ["written", "conflict", "written", "conflict"]
     assert stored(a) == ([1, 2], {"version": 2})
     assert stored(b) == ([], None)
 
@@ -67,14 +67,14 @@ async def test_a_conflict_fails_only_its_own_commit(writer, ids):
 async def test_a_commit_to_two_streams_is_all_or_nothing(writer, ids, stale):
     await writer.write([commit(*(append(id, 0) for id in ids))])
     both = commit(*(append(id, 5 if index == stale else 1) for index, id in enumerate(ids)))
-    assert await writer.write([both]) == [False]
+    assert await writer.write([both]) == ["conflict"]
     assert [stored(id) for id in ids] == [([1], {"version": 1})] * 2
 
 
 async def test_a_batch_keeps_its_tenants_apart(writer, ids, make_tenant):
     (a, b), other = ids, make_tenant().id
     batch = [commit(append(a, 0)), commit(append(b, 0), tenant=other), commit(append(a, 1), tenant=other)]
-    assert await writer.write(batch) == [True, True, False]
+    assert await writer.write(batch) == ["written", "written", "conflict"]
     assert (stored(a)[0], stored(b)[0]) == ([1], [])
     with as_tenant(other):
         assert (stored(a)[0], stored(b)[0]) == ([], [1])
@@ -91,7 +91,7 @@ async def test_a_commit_that_the_database_rejects_fails_alone(ids):
     async with in_background(committer.run()):
         poison = committer.commit(commit(append(ids[0], 0), tenant=2**40))
         good = committer.commit(commit(append(ids[1], 0)))
-        assert await good
+        assert await good == "written"
         with pytest.raises((IntegrityError, psycopg.IntegrityError)):
             await poison
 
@@ -111,11 +111,51 @@ async def test_the_sweep_finds_due_work_and_lapsed_leases_but_not_live_ones(writ
 
     def found(**options):
         return {
-            seen.stream for seen in roster.sweep("me", kinds=["plan"], room=10_000, **options)
+            seen.stream for seen in roster.sweep("me", kinds=["plan"], room=10_000, **options).found
         } & rows.keys()
 
     assert found(take_over=True) == {due, lapsed, mine}
     assert found(take_over=False) == {due, mine}
+
+
+async def test_racing_processes_never_take_more_slots_than_a_tenant_has(make_tenant):
+    tenant, writers = make_tenant(max_concurrent=3).id, [new_writer() for _ in range(4)]
+
+    async def claim(writer):
+        first = append(str(uuid4()), 0, holder="w", pool=f"{tenant}:plans", needs="slot")
+        while (result := (await writer.write([commit(first, tenant=tenant)]))[0]) == "conflict":
+            pass
+        return result
+
+    results = [each for _ in range(3) for each in await asyncio.gather(*map(claim, writers))]
+    for writer in writers:
+        await writer.close()
+    assert sorted(results) == ["no_room"] * 9 + ["written"] * 3
+
+
+async def test_a_suspended_tenant_records_results_but_begins_nothing(writer, ids, make_tenant):
+    tenant = make_tenant(suspended=True).id
+    batch = [commit(append(ids[0], 0, needs=needs), tenant=tenant) for needs in ("slot", "leave", None)]
+    assert await writer.write(batch) == ["no_room", "no_room", "written"]
+
+
+async def test_the_sweep_offers_each_tenant_its_oldest_work_as_far_as_its_slots_go(writer, make_tenant):
+    async def add(tenant, count, **fields):
+        streams = [str(uuid4()) for _ in range(count)]
+        for id in streams:
+            row = append(id, 0, kind=kind, pool=f"{tenant.id}:plans", **fields)
+            await writer.write([commit(row, tenant=tenant.id)])
+        return streams
+
+    kind = uuid4().hex[:8]
+    flood, quiet, suspended = make_tenant(max_concurrent=3), make_tenant(), make_tenant(suspended=True)
+    await add(flood, 1, holder="busy")
+    flooding, (late,), _ = [
+        await add(each, 6 if each is flood else 1, due=True) for each in (flood, quiet, suspended)
+    ]
+    found, crowded = roster.sweep("me", kinds=[kind], room=100, take_over=False)
+    assert [seen.stream for seen in found] == [late, *flooding[:2]]
+    assert crowded == {f"{flood.id}:plans"}
 
 
 async def test_racing_processes_lose_no_message_and_store_a_repeat_once():

@@ -6,6 +6,8 @@ from typing import Any
 from django.core.management import BaseCommand
 
 from planloom.serving import serve
+from telemetry.logs import log_uncaught_errors
+from telemetry.traces import tracing
 
 
 class Command(BaseCommand):
@@ -21,4 +23,6 @@ class Command(BaseCommand):
             self.stdout.write(f"Planloom is serving at http://{host}:{port}")
             self.stdout.flush()
 
-        serve(host=host, port=port, on_ready=announce)
+        log_uncaught_errors()
+        with tracing("planloom-web"):
+            serve(host=host, port=port, on_ready=announce)

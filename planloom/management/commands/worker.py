@@ -19,8 +19,10 @@ class Command(BaseCommand):
         parser.add_argument(
             "--queues", nargs="+", choices=QUEUES, default=list(QUEUES), help="Default: both."
         )
+        parser.add_argument("--port", type=int, help="Answer /healthz, /readyz and /metrics on this port.")
+        parser.add_argument("--host", default="127.0.0.1")
 
-    def handle(self, *args: Any, queues: list[str], **options: Any) -> None:
+    def handle(self, *args: Any, queues: list[str], host: str, port: int | None, **options: Any) -> None:
         if not settings.PRODUCTION:
             raise CommandError(
                 "A worker needs DATABASE_URL and REDIS_URL. In embedded mode, `planloom serve` does its job."
@@ -28,4 +30,4 @@ class Command(BaseCommand):
         require_database()
         self.stdout.write("Planloom's worker is starting")
         self.stdout.flush()
-        work(queues)
+        work(queues, probes=(host, port) if port else None)
