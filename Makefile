@@ -45,6 +45,7 @@ lint: $(PYTHON_READY) $(NODE_READY) ## Check style, types, imports, migrations a
 	$(ISOLATED) $(BIN)/planloom makemigrations --check --dry-run
 	$(NPM) run lint
 	$(ISOLATED) $(BIN)/planloom schema | $(NPM) run types:check
+	$(ISOLATED) $(BIN)/planloom schema editors | $(NPM) run types:check
 
 bench: $(BENCH_READY) ## Run the benchmarks; ARGS passes flags
 	$(BIN)/python -m benchmarks $(ARGS)

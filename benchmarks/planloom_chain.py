@@ -14,7 +14,8 @@ from execution.plans.commands import FinishStep, RunStep
 from execution.plans.state import Plan
 from execution.runtime import PERFORMERS, open_engine, open_runtime, warm_up
 from planning.agents.members import Member, Skill
-from planning.agents.spec import AgentSpec, Settings
+from planning.agents.settings import Settings
+from planning.agents.spec import AgentSpec
 from planning.graph.validator import validate
 from tenants.gateway.gateway import Gateway
 from tenants.models import Tenant

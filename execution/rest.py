@@ -2,7 +2,7 @@
 
 from io import BytesIO
 
-from django.http import FileResponse
+from django.http import FileResponse, HttpRequest
 from drf_spectacular.types import OpenApiTypes
 
 from execution.runtime import Runtime
@@ -11,11 +11,15 @@ from tenants.rest.base import TenantView
 BYTES = {"application/octet-stream": OpenApiTypes.BINARY}
 
 
+def runtime_of(request: HttpRequest) -> Runtime:
+    runtime: Runtime = request.META["asgi.scope"]["state"]["runtime"]
+    return runtime
+
+
 class LogView(TenantView):
     @property
     def runtime(self) -> Runtime:
-        runtime: Runtime = self.request.META["asgi.scope"]["state"]["runtime"]
-        return runtime
+        return runtime_of(self.request)
 
 
 def download(name: str, content: bytes) -> FileResponse:

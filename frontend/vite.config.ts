@@ -9,7 +9,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     rollupOptions: {
-      input: { chat: "chat/index.html", workspace: "app/workspace.html" },
+      input: { chat: "chat/index.html", workspace: "app/workspace.html", editors: "app/editors.html" },
       onwarn(warning, warn) {
         // React Flow's "use client" only means something to a server that renders React.
         if (warning.code !== "MODULE_LEVEL_DIRECTIVE") warn(warning);

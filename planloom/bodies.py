@@ -10,6 +10,7 @@ from tenants.rest.errors import PROBLEM_JSON, problem_json
 
 MAX_BODY_BYTES = 1_000_000
 LARGER = (
+    (re.compile(r"/admin/agents/[^/]+/saved/"), 5_000_000),
     (re.compile(r"/api/v1/conversations/[^/]+/files"), MAX_UPLOAD_BYTES),
     (re.compile(r"/api/v1/projects/[^/]+/(?:notebook|files/.+)"), MAX_FILE_BYTES),
 )

@@ -8,7 +8,12 @@ from django.views.generic import RedirectView
 from tenants.sites.admin import admin_site
 from tenants.sites.operator import operator_site
 
-PAGES = ("tenants.sites.trail",)
+PAGES = (
+    "tenants.sites.trail",
+    "planning.editing.agent_pages",
+    "planning.editing.storyline_pages",
+    "execution.previews.pages",
+)
 
 for module in PAGES:
     import_module(module)

@@ -24,7 +24,7 @@ from execution.plans.state import Plan
 from planning.agents.spec import AgentSpec
 from planning.decisions.verdict import RUN, plain_meaning
 from planning.graph.steps import Graph
-from planning.storylines import find_storyline
+from planning.storylines import ALWAYS, find_storyline, openings
 from tenants.fields import Closed, Label
 from tenants.problems import NotFound, TooLarge
 from tenants.text import REFUSE_UNSTORABLE
@@ -61,8 +61,8 @@ class Accepted(BaseModel):
     turn: int
 
 
-async def start_conversation(journal: Journal, *commands: Command) -> str:
-    return (await journal.submit(Order(CONVERSATION, str(uuid4()), commands, opens=True))).head.id
+async def start_conversation(journal: Journal, *commands: Command, id: str | None = None) -> str:
+    return (await journal.submit(Order(CONVERSATION, id or str(uuid4()), commands, opens=True))).head.id
 
 
 async def post_message(journal: Journal, conversation: str, message: NewMessage, *, actor: str) -> Accepted:
@@ -108,6 +108,12 @@ def plan_start(graph: Graph, agent: AgentSpec, *, actor: str) -> StartPlan:
 def storyline_start(agent: AgentSpec, slug: str, *, actor: str) -> StartPlan:
     storyline = find_storyline(agent.slug, slug)
     return replace(plan_start(storyline.graph, agent, actor=actor), storyline=storyline.name)
+
+
+def opening_storylines(agent: AgentSpec, *, actor: str) -> list[StartPlan]:
+    starts = openings(agent.slug) if agent.kind == "guide" else {}
+    always = (slug for slug, start in starts.items() if start == ALWAYS)
+    return [replace(storyline_start(agent, slug, actor=actor), silent=True) for slug in always]
 
 
 async def start_plan(journal: Journal, conversation: str, command: StartPlan) -> Head[Plan]:

@@ -23,7 +23,6 @@ from execution.rest import LogView
 from planning.agents.lookup import find_agent
 from planning.graph.steps import Graph
 from planning.graph.validator import validate
-from planning.storylines import ALWAYS, openings
 from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, WORKERS, issue_token
 from tenants.fields import Closed, Label, Name, Scalar, Slug
 from tenants.problems import Fault, Forbidden, Invalid, parse
@@ -94,20 +93,17 @@ class Conversations(LogView):
             raise Forbidden("A client key is public, so it can only start an anonymous conversation.")
         new = parse(NewConversation, body)
         agent, actor = find_agent(new.agent), self.caller.actor
+        if agent.paused:
+            raise Forbidden("This agent is paused, and starts no new conversation.")
         project = str(find_stream(self.caller, "project", str(new.project)).id) if new.project else None
         if self.caller.role == "person" and not (project and agent.kind == "notebook"):
             raise Forbidden("The workspace can only start a notebook agent's conversation in a project.")
         if agent.kind == "notebook" and not project:
             raise Invalid([Fault("bad_shape", "project", "A notebook agent works in a project. Name one.")])
         user = self.caller.name or new.user
-        always = (
-            [slug for slug, start in openings(new.agent).items() if start == ALWAYS]
-            if agent.kind == "guide"
-            else []
-        )
         commands = [
             StartConversation(new.agent, user, new.locale, new.context or {}, project, actor=actor),
-            *(replace(actions.storyline_start(agent, slug, actor=actor), silent=True) for slug in always),
+            *actions.opening_storylines(agent, actor=actor),
         ]
         id = self.runtime.wait_for(actions.start_conversation(self.runtime.journal, *commands))
         token = issue_token(tenant=self.caller.tenant, conversation=id, project=project, name=user)

@@ -9,7 +9,7 @@ from execution.plans import events as e
 from execution.plans.shapes import ENDED, Stage
 from execution.walks.walk import Walk
 from planning.agents.members import Audience, Member
-from planning.agents.spec import Settings
+from planning.agents.settings import Settings
 from planning.graph.steps import Step, ancestors
 
 OVER = frozenset({"done", "failed", "skipped"})

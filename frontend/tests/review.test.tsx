@@ -1,7 +1,7 @@
 // Reviewing a plan in the workspace, by button and by typed reply.
 import { fireEvent, screen } from "@testing-library/react";
 import { expect, test } from "vitest";
-import { placeSteps } from "../src/workspace/plan/layout";
+import { placeSteps } from "../src/flow/layout";
 import { stepsOf } from "../src/workspace/plan/steps";
 import { cell, inReview, openProject, projectServer, write } from "./project";
 import { elapse, problem } from "./server";

@@ -1,12 +1,17 @@
 """The most runs that one turn of a team can take."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 
 from pydantic import BaseModel, computed_field
 
-from planning.agents.spec import AgentSpec, Settings
+from planning.agents.settings import MAX_RUNS, Settings
+from planning.agents.spec import AgentSpec
 
 ROUTING_ATTEMPTS = 2
+USUAL = Settings()
+LEAST = {"max_steps": 1, "max_passes": 1, "retries": 0, "draft_retries": 0, "replans": 0}
 
 
 class Cost(BaseModel, frozen=True):
@@ -19,6 +24,8 @@ class Cost(BaseModel, frozen=True):
 class WorstCase(BaseModel, frozen=True):
     items: tuple[Cost, ...]
     limit: int
+    #: Over the limit: changes of settings, each of which brings the total within it.
+    fixes: tuple[dict[str, int | str], ...] = ()
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -27,6 +34,34 @@ class WorstCase(BaseModel, frozen=True):
 
 
 def worst_case(settings: Settings) -> WorstCase:
+    case = _itemised(settings)
+    return (
+        case.model_copy(update={"fixes": tuple(_fixes(settings, case))}) if case.total > case.limit else case
+    )
+
+
+def _fixes(settings: Settings, case: WorstCase) -> Iterator[dict[str, int | str]]:
+    def fits(change: Mapping[str, int | str]) -> bool:
+        return _itemised(settings.model_copy(update=change)).total <= case.limit
+
+    def lower(name: str) -> Sequence[int | str]:
+        return (
+            [""] if name == "composition_prompt" else range(getattr(settings, name) - 1, LEAST[name] - 1, -1)
+        )
+
+    named = dict.fromkeys(name for item in case.items if item.runs for name in item.settings)
+    alone = [
+        change for name in named for change in islice(filter(fits, ({name: each} for each in lower(name))), 1)
+    ]
+    yield from alone
+    changed = {name: usual for name in named if (usual := getattr(USUAL, name)) < getattr(settings, name)}
+    if not alone and fits(changed):
+        yield changed
+    if case.total <= MAX_RUNS:
+        yield {"max_runs": case.total}
+
+
+def _itemised(settings: Settings) -> WorstCase:
     """It counts a fallback model's draft, since the operator can assign one at any moment."""
     plans = 1 + settings.replans
     steps = plans * settings.max_steps
@@ -52,4 +87,4 @@ def turn_budget(agent: AgentSpec) -> int:
 
 @lru_cache(maxsize=1024)
 def _total(settings: Settings) -> int:
-    return worst_case(settings).total
+    return _itemised(settings).total

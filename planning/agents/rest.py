@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from planning.agents.budget import WorstCase, worst_case
 from planning.agents.lookup import find_agent
-from planning.agents.spec import Settings
+from planning.agents.settings import Settings
 from tenants.access.callers import ANYONE, STAFF
 from tenants.problems import NotFound, parse
 from tenants.rest.base import TenantView, documented

@@ -1,15 +1,14 @@
 """Makes the database match a bundle, all or nothing."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
-from planning.agents.spec import AgentSpec
 from planning.bundles.spec import Bundle, TenantEntry
-from planning.knowledge.shelf import knowledge_columns
-from planning.models import Agent
-from planning.storylines import publish
-from tenants.models import Assignment, Endpoint
+from planning.editing.agents import write_agent
+from planning.models import Agent, Storyline
+from planning.storylines import publish, withdraw
+from tenants.models import Endpoint
 from tenants.problems import Fault, Invalid
 from tenants.provisioning.rules import keeping_rules
 from tenants.provisioning.saving import ensure_tenant, save_endpoint, save_tenant
@@ -26,11 +25,10 @@ def apply_bundle(bundle: Bundle) -> list[str]:
             raise Invalid(faults)
         new = {entry.slug: ensure_tenant(entry.slug, actor=ACTOR)[1] for entry in bundle.tenants}
         report = [_apply_endpoint(entry) for entry in bundle.endpoints]
-        endpoints = Endpoint.objects.in_bulk(field_name="name")
         for entry in bundle.tenants:
             report.append(_line("tenant", entry.slug, created=new[entry.slug]))
             with as_tenant(save_tenant(entry, actor=ACTOR).id):
-                report += _apply_agents(entry, endpoints)
+                report += _apply_agents(entry)
     return report
 
 
@@ -62,23 +60,18 @@ def _apply_endpoint(entry: EndpointSpec) -> str:
     return _line("endpoint", entry.name, created=not known)
 
 
-def _apply_agents(entry: TenantEntry, endpoints: Mapping[str, Endpoint]) -> list[str]:
-    report = []
+def _apply_agents(entry: TenantEntry) -> Iterator[str]:
     for agent in entry.agents:
-        spec = agent.model_dump(mode="json", include=set(AgentSpec.model_fields))
-        columns = {"spec": spec, **knowledge_columns(agent.knowledge)}
-        row, created = Agent.objects.update_or_create(slug=agent.slug, defaults=columns)
-        Assignment.objects.filter(agent=agent.slug).delete()
-        Assignment.objects.bulk_create(
-            Assignment(role=role, agent=agent.slug, endpoint=endpoints[name])
-            for role, name in agent.models.items()
-        )
-        report.append(_line("agent", f"{entry.slug}/{agent.slug}", created=created))
-        for each in publish(row, agent, agent.storylines):
-            report.append(
-                f"Published storyline {entry.slug}/{agent.slug}/{each.slug}, version {each.version}"
-            )
-    return report
+        stored = Agent.objects.select_for_update().filter(slug=agent.slug).first()
+        row, name = write_agent(agent, stored, actor=ACTOR), f"{entry.slug}/{agent.slug}"
+        yield _line("agent", name, created=stored is None)
+        kept = [draft.slug for draft in agent.storylines]
+        for each in Storyline.objects.filter(agent=row, current=True).exclude(slug__in=kept):
+            withdraw(row, each, actor=ACTOR)
+            yield f"Withdrew storyline {name}/{each.slug}"
+        for draft in agent.storylines:
+            if new := publish(row, draft, actor=ACTOR):
+                yield f"Published storyline {name}/{new.slug}, version {new.version}"
 
 
 def _line(kind: str, name: str, *, created: bool) -> str:

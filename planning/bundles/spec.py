@@ -1,31 +1,24 @@
 """The shape of a bundle."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from planning.agents.spec import AgentSpec
-from planning.knowledge.passages import Document
-from planning.storylines import ALWAYS, StorylineDraft
-from tenants.fields import Closed, Name, unique
+from planning.agents.config import AgentConfig
+from planning.storylines import ALWAYS, MAX_STORYLINES, StorylineDraft
+from tenants.fields import Closed, unique
 from tenants.provisioning.spec import EndpointSpec, TenantSpec
 
 
-class AgentEntry(AgentSpec):
-    models: dict[Literal["quick", "planning"], Name] = {}
-    knowledge: tuple[Document, ...] = Field((), max_length=1000)
+class AgentEntry(AgentConfig):
     storylines: Annotated[
-        tuple[StorylineDraft, ...], Field(max_length=100), AfterValidator(unique("slug"))
+        tuple[StorylineDraft, ...], Field(max_length=MAX_STORYLINES), AfterValidator(unique("slug"))
     ] = ()
 
     @model_validator(mode="after")
-    def _suits_its_kind(self) -> Self:
-        if self.kind != "guide" and (self.knowledge or self.storylines):
-            raise ValueError("Only a guide has knowledge and storylines")
-        if self.kind != "notebook" and self.sources:
-            raise ValueError("Only a notebook agent has sources")
-        if self.kind == "guide" and "planning" in self.models:
-            raise ValueError("A guide plans only with the model that the operator assigned to its tenant")
+    def _can_start_them(self) -> Self:
+        if self.kind != "guide" and self.storylines:
+            raise ValueError("Only a guide has storylines")
         if sum(storyline.start == ALWAYS for storyline in self.storylines) > 1:
             raise ValueError("Only one storyline can start always")
         return self

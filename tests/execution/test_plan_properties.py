@@ -16,7 +16,7 @@ from execution.plans.events import ToolRequested
 from execution.plans.machine import PLAN
 from execution.plans.reply import reply
 from planning.agents.budget import worst_case
-from planning.agents.spec import Settings
+from planning.agents.settings import Settings
 from planning.decisions.route import Routing
 from planning.graph.validator import validate
 from tenants.problems import Fault

@@ -1,5 +1,6 @@
 // A chat with one agent: starts or resumes its conversation and keeps the store true to the server.
 import {
+  type Agent,
   type Answer,
   Api,
   type CardAnswer,
@@ -20,17 +21,28 @@ import type { ChatState } from "./state";
 import { Store } from "./store";
 import { EMPTY_TRANSCRIPT, lastSeq } from "./transcript";
 
-export interface ChatOptions {
-  origin: string;
+/** How a chat learns about its agent, and gets a conversation with it. */
+export interface Entrance {
+  agent(): Promise<Answer<Agent>>;
+  start(): Promise<Answer<Credentials>>;
+}
+
+interface PublicKey {
   key: string;
   agent: string;
   locale?: string;
-  memory?: Memory;
+}
+
+export type ChatOptions = { origin: string; memory?: Memory } & (PublicKey | { entrance: Entrance });
+
+function entranceBy(api: Api, { key, agent, locale }: PublicKey): Entrance {
+  return { agent: () => api.agent(key, agent), start: () => api.startConversation(key, { agent, locale }) };
 }
 
 /** Aborting `life` keeps late answers from reaching the conversation that replaces this one. */
 interface Conversation {
   credentials: Credentials | null;
+  starting?: Promise<Answer<Credentials>>;
   outbox: Outbox;
   cards?: CardSender;
   life: AbortController;
@@ -42,18 +54,26 @@ export class ChatClient {
   readonly store = new Store<ChatState>({ ...BLANK, outbox: [], agent: { status: "loading" } });
   readonly #options: ChatOptions;
   readonly #api: Api;
+  readonly #entrance: Entrance;
   readonly #life = new AbortController();
   #conversation = this.#blankConversation([]);
 
   constructor(options: ChatOptions) {
     this.#options = options;
     this.#api = new Api(options.origin);
+    this.#entrance = "entrance" in options ? options.entrance : entranceBy(this.#api, options);
     void this.#loadAgent();
     const remembered = options.memory?.recall();
     if (remembered) {
       this.store.update({ resuming: true });
       this.#join(remembered);
     }
+  }
+
+  /** The first message starts the conversation anyway. This is for an agent that speaks first. */
+  async start(): Promise<void> {
+    const detail = (await this.#started()).problem?.detail;
+    if (detail) this.store.update({ notice: { kind: "server", detail } });
   }
 
   send(text: string): void {
@@ -112,7 +132,7 @@ export class ChatClient {
   async #loadAgent(): Promise<void> {
     const { signal } = this.#life;
     for (let failures = 0; !signal.aborted; failures++) {
-      const answer = await this.#api.agent(this.#options.key, this.#options.agent);
+      const answer = await this.#entrance.agent();
       if (!answer.problem) return this.store.update({ agent: { status: "ready", agent: answer.value } });
       const { problem } = answer;
       if (!isTransient(problem)) return this.store.update({ agent: { status: "refused", problem } });
@@ -132,21 +152,27 @@ export class ChatClient {
   }
 
   async #deliver({ text, clientId, intent }: Outgoing): Promise<Answer<Receipt>> {
-    const { key, agent, locale, memory } = this.#options;
     const { signal } = this.#conversation.life;
-    let { credentials } = this.#conversation;
-    if (!credentials) {
-      const started = await this.#api.startConversation(key, { agent, locale });
-      if (started.problem) return started;
-      if (signal.aborted) return { problem: { status: 0 } };
-      credentials = started.value;
-      memory?.keep(credentials);
-      this.#join(credentials);
-    }
-    const answer = await this.#api.sendMessage(credentials, { text, client_id: clientId, ...intent });
+    const started = await this.#started();
+    if (started.problem) return started;
+    const answer = await this.#api.sendMessage(started.value, { text, client_id: clientId, ...intent });
     // Without a code the answer came from a proxy, which knows nothing about this conversation.
     if (answer.problem?.code && [401, 404].includes(answer.problem.status) && !signal.aborted) this.#expire();
     return answer;
+  }
+
+  async #started(): Promise<Answer<Credentials>> {
+    const conversation = this.#conversation;
+    if (conversation.credentials) return { value: conversation.credentials };
+    conversation.starting ??= this.#entrance.start();
+    const started = await conversation.starting;
+    conversation.starting = undefined;
+    if (conversation.life.signal.aborted) return { problem: { status: 0 } };
+    if (!started.problem && !conversation.credentials) {
+      this.#options.memory?.keep(started.value);
+      this.#join(started.value);
+    }
+    return started;
   }
 
   #join(credentials: Credentials): void {

@@ -1,15 +1,23 @@
-"""`planloom schema`: prints the JSON Schema of the socket's frames."""
+"""`planloom schema`."""
 
 import json
+from argparse import ArgumentParser
+from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from planning.editing.shapes import editor_schema
 from realtime.schema import frame_schema
+
+SCHEMAS = {"frames": frame_schema, "editors": editor_schema}
 
 
 class Command(BaseCommand):
-    help = "Print the JSON Schema of the frames that the server sends on a websocket."
+    help = "Print the JSON Schema of the socket's frames, or of what the admin site's editors are given."
     requires_system_checks = ()
 
-    def handle(self, *args: object, **options: object) -> None:
-        self.stdout.write(json.dumps(frame_schema(), indent=2))
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name", nargs="?", choices=SCHEMAS, default="frames")
+
+    def handle(self, *args: Any, name: str, **options: Any) -> None:
+        self.stdout.write(json.dumps(SCHEMAS[name](), indent=2))

@@ -1,0 +1,1 @@
+"""Where the editors meet the log: preview chats, and storylines made from plans."""

@@ -1,0 +1,1 @@
+"""Changing agents and storylines: versions, drafts, and their pages on the admin site."""

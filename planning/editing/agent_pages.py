@@ -1,0 +1,154 @@
+"""The admin site's pages for agents: the list, the editor, and the versions."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from pydantic import BaseModel
+
+from planning.agents.budget import worst_case
+from planning.agents.config import AgentConfig
+from planning.agents.settings import Settings
+from planning.agents.spec import AgentSpec
+from planning.editing.agents import agent_row, config_of, save_agent
+from planning.editing.choices import model_choices
+from planning.editing.island import show_editor
+from planning.editing.shapes import AgentPage, Control, SavedAgent, StorylineRow
+from planning.editing.storylines import Standing, standings
+from planning.models import Agent, AgentVersion
+from tenants.problems import Invalid, parse, read_json
+from tenants.sites.admin import admin_site
+from tenants.sites.changes import changes
+from tenants.sites.site import Link
+from tenants.sites.visits import EDITORS, READERS, visit_of
+
+KINDS = {
+    "team": "Plans a request, and has its members carry the plan out.",
+    "guide": "Answers from your knowledge, and walks people through procedures.",
+    "notebook": "Drafts an analysis for review, and builds it into a notebook.",
+}
+
+
+class Numbers(BaseModel):
+    replacing: int = 0
+    since: int | None = None
+
+
+@admin_site.page(
+    "agents/", "agents", get=READERS, post=EDITORS, link=Link(10, "Build", "Agents", "smart_toy")
+)
+def agents(request: HttpRequest) -> HttpResponse:
+    visit, faults = visit_of(request), None
+    if request.method == "POST":
+        try:
+            config = parse(AgentConfig, {key: request.POST.get(key, "").strip() for key in ("slug", "kind")})
+            return redirect("admin:agent", save_agent(config, replacing=0, actor=visit.actor).slug)
+        except Invalid as invalid:
+            faults = invalid.faults
+    rows = Agent.objects.order_by("slug").values_list("spec", "version")
+    specs = [(AgentSpec.model_validate(spec), version) for spec, version in rows]
+    return admin_site.show(
+        request,
+        "planning/agents.html",
+        "Agents",
+        status=422 if faults else 200,
+        agents=[
+            (spec, version, worst_case(spec.settings) if spec.kind == "team" else None)
+            for spec, version in specs
+        ],
+        kinds=KINDS,
+        faults=faults,
+        editable=visit.role in EDITORS,
+    )
+
+
+@admin_site.page("agents/<slug:slug>/", "agent", get=READERS)
+def agent(request: HttpRequest, slug: str) -> HttpResponse:
+    visit, row = visit_of(request), agent_row(slug)
+    saved = _saved(row)
+    described = Settings.model_json_schema()["properties"]
+    page = AgentPage(
+        editable=visit.role in EDITORS,
+        csrf=get_token(request),
+        saved=saved,
+        controls={name: Control.model_validate(each) for name, each in described.items()},
+        models=model_choices(),
+        budget=worst_case(saved.config.settings),
+        storylines=[storyline_row(each) for each in standings(row)],
+    )
+    return show_editor(request, slug, page)
+
+
+@admin_site.page("agents/<slug:slug>/saved/", "agent_saved", get=READERS, post=EDITORS)
+def agent_saved(request: HttpRequest, slug: str) -> HttpResponse:
+    row = agent_row(slug)
+    if request.method == "POST":
+        config = parse(AgentConfig, read_json(request.body)).model_copy(update={"slug": slug})
+        replacing = parse(Numbers, request.GET.dict()).replacing
+        row = save_agent(config, replacing=replacing, actor=visit_of(request).actor)
+    return JsonResponse(_saved(row).model_dump(mode="json"))
+
+
+@admin_site.page("agents/<slug:slug>/budget/", "agent_budget", post=READERS)
+def budget(request: HttpRequest, slug: str) -> HttpResponse:
+    agent_row(slug)
+    return JsonResponse(worst_case(parse(Settings, read_json(request.body))).model_dump())
+
+
+@admin_site.page("agents/<slug:slug>/versions/", "agent_versions", get=READERS)
+def versions(request: HttpRequest, slug: str) -> HttpResponse:
+    row = agent_row(slug)
+    rows = AgentVersion.objects.filter(agent=row).defer("config").order_by("-version")
+    return admin_site.show(
+        request,
+        "planning/versions.html",
+        "Versions",
+        crumbs=[(slug, reverse("admin:agent", args=[slug]))],
+        versions=Paginator(rows, 50).get_page(request.GET.get("page")),
+        current=row.version,
+    )
+
+
+@admin_site.page("agents/<slug:slug>/versions/<int:number>/", "agent_version", get=READERS, post=EDITORS)
+def version(request: HttpRequest, slug: str, number: int) -> HttpResponse:
+    visit, row = visit_of(request), agent_row(slug)
+    shown = get_object_or_404(AgentVersion, agent=row, version=number)
+    if request.method == "POST":
+        replacing = parse(Numbers, request.POST.dict()).replacing
+        row = save_agent(parse(AgentConfig, shown.config), replacing=replacing, actor=visit.actor)
+        messages.success(request, f"Version {row.version} is now what version {number} was.")
+        return redirect("admin:agent", slug)
+    since = parse(Numbers, request.GET.dict()).since or number - 1
+    other = AgentVersion.objects.filter(agent=row, version=since).first()
+    return admin_site.show(
+        request,
+        "planning/version.html",
+        f"Version {number}",
+        crumbs=[
+            (slug, reverse("admin:agent", args=[slug])),
+            ("Versions", reverse("admin:agent_versions", args=[slug])),
+        ],
+        shown=shown,
+        since=other and since,
+        changes=changes(other.config if other else {}, shown.config),
+        current=row.version,
+        restore=visit.role in EDITORS and number != row.version and "Restore this version",
+        replacing=row.version,
+    )
+
+
+def storyline_row(standing: Standing) -> StorylineRow:
+    written = standing.written
+    return StorylineRow(
+        slug=standing.slug,
+        title=written["title"],
+        start=written["start"],
+        live=standing.live,
+        has_draft=standing.draft is not None,
+    )
+
+
+def _saved(row: Agent) -> SavedAgent:
+    return SavedAgent(version=row.version, config=config_of(row))
