@@ -118,7 +118,8 @@ class Settings(Closed):
     composition_prompt: Prose = Field(
         "",
         title="Composition prompt",
-        description="How the chat model should write one answer from the steps' results. " "Without one, the results are shown as they are.",
+        description="How the chat model should write one answer from the steps' results. "
+        "Without one, the results are shown as they are.",
     )
 
     @model_validator(mode="after")

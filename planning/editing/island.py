@@ -1,5 +1,7 @@
 """The page around an editor, which the frontend draws."""
 
+from collections.abc import Sequence
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
@@ -9,7 +11,7 @@ from tenants.sites.admin import admin_site
 
 
 def show_editor(
-    request: HttpRequest, title: str, page: AgentPage | StorylinePage, **context: object
+    request: HttpRequest, title: str, page: AgentPage | StorylinePage, crumbs: Sequence[tuple[str, str]] = ()
 ) -> HttpResponse:
     try:
         assets = (settings.WHITENOISE_ROOT / "app" / "editors.html").read_text()
@@ -23,5 +25,5 @@ def show_editor(
         assets=assets,
         editor=editor,
         page=page.model_dump(mode="json"),
-        **context,
+        crumbs=crumbs,
     )

@@ -15,7 +15,9 @@ def button(scope, name):
 @pytest.fixture
 def admin(page, deployment):
     email = "developer@acme.example"
-    password = deployment.run("person", "acme", email, "--role", "developer", "--reset-password").stdout.strip()
+    password = deployment.run(
+        "person", "acme", email, "--role", "developer", "--reset-password"
+    ).stdout.strip()
     page.set_viewport_size({"width": 1440, "height": 900})
     page.goto(f"{deployment.urls[0]}/admin/agents/")
     page.get_by_label("Email").fill(email)
@@ -68,7 +70,7 @@ def test_a_guide_gets_knowledge_and_a_storyline_that_is_previewed_and_published(
     expect(page.get_by_role("complementary", name="Preview").get_by_label("Price")).to_be_visible()
     button(page, "Publish").click()
     expect(page.get_by_text("Version 1 is published")).to_be_visible()
-    view = api.post(f"/conversations/{api.chat('returns').id}/storylines/back", expect=201)
+    view = api.expect(201, "POST", f"/conversations/{api.chat('returns').id}/storylines/back")
     assert [(step["id"], step["needs"]) for step in view["steps"]] == [("order", []), ("step2", ["order"])]
 
 

@@ -49,7 +49,9 @@ def editor(tenant):
 
 def endpoint(**columns):
     name = f"e-{uuid.uuid4().hex[:8]}"
-    return Endpoint.objects.create(name=name, api="openai", base_url="http://secret.example/v1", model="m", **columns)
+    return Endpoint.objects.create(
+        name=name, api="openai", base_url="http://secret.example/v1", model="m", **columns
+    )
 
 
 def test_saves_are_versions_that_can_be_compared_and_restored(editor):
@@ -86,7 +88,9 @@ def test_of_editors_who_began_with_one_version_only_one_saves(editor, tenant):
 
 
 def test_a_bundle_makes_a_version_too(editor, tenant):
-    bundle = {"tenants": [{"slug": tenant.slug, "agents": [{"slug": "desk", "kind": "guide", "remit": "New"}]}]}
+    bundle = {
+        "tenants": [{"slug": tenant.slug, "agents": [{"slug": "desk", "kind": "guide", "remit": "New"}]}]
+    }
     apply_bundle(Bundle.model_validate(bundle))
     apply_bundle(Bundle.model_validate(bundle))
 
@@ -95,16 +99,26 @@ def test_a_bundle_makes_a_version_too(editor, tenant):
 
 
 def test_only_granted_models_in_the_tenants_regions_can_be_chosen(editor, tenant):
-    granted, abroad, other = endpoint(region="eu", profile={"temperature": False}), endpoint(region="us"), endpoint(region="eu")
+    granted, abroad, other = (
+        endpoint(region="eu", profile={"temperature": False}),
+        endpoint(region="us"),
+        endpoint(region="eu"),
+    )
     tenant.regions = ["eu"]
     tenant.save()
     Grant.objects.bulk_create([Grant(endpoint=granted), Grant(endpoint=abroad)])
 
     page = editor.client.get(AGENT)
-    assert [(each["name"], each["takes_no_temperature"]) for each in page.context_data["page"]["models"]["offered"]] == [(granted.name, True)]
+    assert [
+        (each["name"], each["takes_no_temperature"])
+        for each in page.context_data["page"]["models"]["offered"]
+    ] == [(granted.name, True)]
     assert "secret.example" not in page.text
     for name in (abroad.name, other.name, "nothing"):
-        assert editor.save(1, models={"quick": name}).json()["detail"] == f'models.quick: "{name}" is not among the tenant\'s models.'
+        assert (
+            editor.save(1, models={"quick": name}).json()["detail"]
+            == f'models.quick: "{name}" is not among the tenant\'s models.'
+        )
     assert editor.save(1, models={"planning": granted.name}).status_code == 422
     assert editor.save(1, models={"quick": granted.name}).status_code == 200
     assert Assignment.objects.get(agent="desk").endpoint == granted

@@ -5,6 +5,9 @@ import { createRoot } from "react-dom/client";
 import { AgentEditor } from "./agent/AgentEditor";
 import { StorylineEditor } from "./storyline/StorylineEditor";
 
+// Unfold takes every file input without this mark for its own widget, and writes into the nearest text field.
+Object.assign(HTMLInputElement.prototype, { hasChangeListener: true });
+
 const container = document.getElementById("editor");
 const page = JSON.parse(document.getElementById("editor-page")?.textContent ?? "null");
 

@@ -12,6 +12,7 @@ export function useEditing<Saved, Value>(call: Call, first: Saved, editablePart:
   const [problem, setProblem] = useState<Problem | null>(null);
   const [theirs, setTheirs] = useState<Saved | null>(null);
   const [busy, setBusy] = useState(false);
+  const [edits, setEdits] = useState(0);
   const dirty = JSON.stringify(value) !== JSON.stringify(editablePart(saved));
 
   useEffect(() => {
@@ -19,6 +20,11 @@ export function useEditing<Saved, Value>(call: Call, first: Saved, editablePart:
     if (dirty) addEventListener("beforeunload", warn);
     return () => removeEventListener("beforeunload", warn);
   }, [dirty]);
+
+  function edit(next: Value) {
+    setValue(next);
+    setEdits(edits + 1);
+  }
 
   function settle(next: Saved) {
     setSaved(next);
@@ -46,10 +52,10 @@ export function useEditing<Saved, Value>(call: Call, first: Saved, editablePart:
     keepMine: () => settle(theirs),
     takeTheirs() {
       settle(theirs);
-      setValue(editablePart(theirs));
+      edit(editablePart(theirs));
     },
   };
-  return { saved, spot: new Spot(value, setValue), dirty, busy, problem, clash, submit };
+  return { saved, spot: new Spot(value, edit), edits, dirty, busy, problem, clash, submit };
 }
 
 /** Asks the server about `value` shortly after each change, and drops any answer that is overtaken. */

@@ -21,19 +21,19 @@ const written = ({ slug, title, start, steps }: SavedStoryline) => ({
 
 export function StorylineEditor({ page }: { page: StorylinePage }) {
   const call = useMemo(() => siteCaller(page.csrf), [page]);
-  const { saved, spot, dirty, busy, problem, clash, submit } = useEditing(call, page.saved, written);
+  const { saved, spot, edits, dirty, busy, problem, clash, submit } = useEditing(call, page.saved, written);
   const { faults } = useChecked(call, "check/", spot.value, { faults: page.saved.faults }).value;
   const steps = spot.at("steps");
   const [wanted, choose] = useState(0);
   const chosen = Math.min(wanted, steps.value.length - 1);
-  const [previewed, setPreviewed] = useState<{ of: object; entrance: Entrance } | null>(null);
+  const [previewed, setPreviewed] = useState<{ edits: number; entrance: Entrance } | null>(null);
   const post = <T = SavedStoryline>(action: string) =>
     call<T>(`${action}/?replacing=${saved.stamp}`, spot.value);
 
   function preview() {
     const agent = { slug: page.agent, title: spot.value.title, description: "", starters: [] };
     setPreviewed({
-      of: spot.value,
+      edits,
       entrance: { agent: async () => ({ value: agent }), start: () => post("preview") },
     });
   }
@@ -140,8 +140,8 @@ export function StorylineEditor({ page }: { page: StorylinePage }) {
           </div>
           {previewed ? (
             <>
-              <p className={previewed.of === spot.value ? "site-note" : "site-note site-warn"}>
-                {previewed.of === spot.value
+              <p className={previewed.edits === edits ? "site-note" : "site-note site-warn"}>
+                {previewed.edits === edits
                   ? "This walks the storyline as it stands here. It is not billed, but members really act."
                   : "This chat began before your last change."}
               </p>
