@@ -25,7 +25,8 @@ class Deployment:
         self.folder = folder
         self.production = postgres is not None
         self.env = {**os.environ, "PLANLOOM_HOME": str(folder), "PLANLOOM_LEASE_SECONDS": str(LEASE_SECONDS)}
-        del self.env["DJANGO_ALLOW_ASYNC_UNSAFE"]
+        self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
+        self.program = [PLANLOOM]
         if self.production:
             self.env["DATABASE_URL"] = postgres.new_database()
             self.env["REDIS_URL"] = f"{redis.url[:-1]}{next(_redis_databases) % 15 + 1}"
@@ -42,7 +43,7 @@ class Deployment:
             process.wait()
 
     def start(self):
-        self.webs = [self._spawn("serve", "--port", str(port)) for port in self.ports]
+        self.webs = [self.spawn("serve", "--port", str(port)) for port in self.ports]
         if self.production:
             self.start_worker()
         for url in self.urls:
@@ -50,7 +51,7 @@ class Deployment:
         return self
 
     def start_worker(self):
-        self.workers.append(self._spawn("worker"))
+        self.workers.append(self.spawn("worker"))
         return self.workers[-1]
 
     @property
@@ -92,9 +93,9 @@ class Deployment:
             self.urls[0], self.run("key", tenant, "--role", role).stdout.strip(), sockets=self.urls[-1]
         )
 
-    def _spawn(self, *arguments):
+    def spawn(self, *arguments):
         with (self.folder / "log").open("a") as log:
             self._started.append(
-                subprocess.Popen([PLANLOOM, *arguments], env=self.env, stdout=log, stderr=log)
+                subprocess.Popen([*self.program, *arguments], env=self.env, stdout=log, stderr=log)
             )
         return self._started[-1]
