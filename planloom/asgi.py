@@ -13,10 +13,14 @@ from django.urls import path, re_path
 
 from execution.runtime import in_background, open_engine, open_runtime
 from planloom.bodies import WholeBodies
+from planloom.cors import CrossOrigin
 from realtime.consumer import ConversationSocket
 from realtime.hub import open_hub
+from realtime.register import Register
 
 REQUEST_THREADS = 32
+# Any of our answers fits in this many pieces, so a slow reader holds no thread.
+WAITING_PIECES = 512
 
 
 @asynccontextmanager
@@ -34,7 +38,10 @@ async def shared_state() -> AsyncIterator[dict[str, object]]:
             await stack.enter_async_context(in_background(nudger.run()))
         else:
             await stack.enter_async_context(open_engine(runtime))
-        yield {"runtime": runtime, "hub": await stack.enter_async_context(open_hub(layer))}
+        register = Register(settings.MAX_SOCKETS)
+        await stack.enter_async_context(in_background(register.watch()))
+        hub = await stack.enter_async_context(open_hub(layer))
+        yield {"runtime": runtime, "hub": hub, "register": register}
 
 
 async def lifespan(scope: dict[str, Any], receive: Any, send: Any) -> None:
@@ -59,7 +66,7 @@ def create_application() -> ProtocolTypeRouter:
     ]
     return ProtocolTypeRouter(
         {
-            "http": WholeBodies(WSGIMiddleware(django, workers=REQUEST_THREADS)),
+            "http": CrossOrigin(WholeBodies(WSGIMiddleware(django, REQUEST_THREADS, WAITING_PIECES))),
             "websocket": URLRouter(routes),
             "lifespan": lifespan,
         }

@@ -1,50 +1,93 @@
-"""Receives a request's whole body, up to a limit, before a thread is spent on it."""
+"""Receives a request's whole body, within limits of size and time, before a thread is spent on it."""
 
+import asyncio
 import re
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+from django.conf import settings
 
 from execution.conversations.uploads import MAX_UPLOAD_BYTES
 from execution.projects.files import MAX_FILE_BYTES
-from tenants.problems import TooLarge
-from tenants.rest.errors import PROBLEM_JSON, problem_json
+from tenants.problems import Problem, TooLarge, Unavailable
+from tenants.rest.errors import problem_response
 
 MAX_BODY_BYTES = 1_000_000
+MAX_FORM_BYTES = 6_000_000
 LARGER = (
     (re.compile(r"/admin/agents/[^/]+/saved/"), 5_000_000),
     (re.compile(r"/api/v1/conversations/[^/]+/files"), MAX_UPLOAD_BYTES),
     (re.compile(r"/api/v1/projects/[^/]+/(?:notebook|files/.+)"), MAX_FILE_BYTES),
+    (re.compile(r"/(?:admin|operator)/.*"), MAX_FORM_BYTES),
 )
+MAX_BODY_SECONDS = 600
+# A longer body waits on disk, so that slow senders cannot fill the memory.
+IN_MEMORY_BYTES = 64 * 2**10
+MAX_DISK_BYTES = 2**30
+
+
+class TooSlow(Problem):
+    status, code = 408, "too_slow"
 
 
 class WholeBodies:
     def __init__(self, app: Any) -> None:
         self._app = app
+        self._on_disk = 0
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
-        limit = next((limit for pattern, limit in LARGER if pattern.fullmatch(scope["path"])), MAX_BODY_BYTES)
-        body, more = bytearray(), True
-        while more:
-            message = await receive()
-            if message["type"] == "http.disconnect":
-                return
-            body += message.get("body", b"")
-            more = message.get("more_body", False)
-            if len(body) > limit:
-                await _refuse(send, limit)
-                return
+        with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
+            try:
+                if await self._receive(scope, receive, body):
+                    await self._pass_on(scope, body, send)
+            except Problem as problem:
+                await _refuse(send, problem)
+            finally:
+                self._on_disk -= _on_disk(body.seek(0, 2))
 
+    async def _receive(self, scope: dict[str, Any], receive: Any, body: IO[bytes]) -> bool:
+        """False if the client left."""
+        limit = next((limit for pattern, limit in LARGER if pattern.fullmatch(scope["path"])), MAX_BODY_BYTES)
+        announced = next((int(value) for name, value in scope["headers"] if name == b"content-length"), 0)
+        clock = asyncio.get_running_loop().time
+        deadline, size, more = clock() + MAX_BODY_SECONDS, 0, True
+        while max(announced, size) <= limit:
+            if not more:
+                return True
+            try:
+                async with asyncio.timeout_at(min(deadline, clock() + settings.CLIENT_SECONDS)):
+                    message = await receive()
+            except TimeoutError:
+                raise TooSlow("The request's body came too slowly. Send it again.") from None
+            if message["type"] == "http.disconnect":
+                return False
+            before, more = size, message.get("more_body", False)
+            size += body.write(message.get("body", b""))
+            self._on_disk += _on_disk(size) - _on_disk(before)
+            if _on_disk(size) and self._on_disk > MAX_DISK_BYTES:
+                raise Unavailable("The server is receiving too many large requests. Try again shortly.")
+        raise TooLarge(f"This request can be at most {limit:,} bytes.")
+
+    async def _pass_on(self, scope: dict[str, Any], body: IO[bytes], send: Any) -> None:
         async def replay() -> dict[str, Any]:
-            return {"type": "http.request", "body": bytes(body)}
+            body.seek(0)
+            return {"type": "http.request", "body": body.read()}
 
         # Django reads as much as Content-Length says, and a chunked request has none.
         headers = [header for header in scope["headers"] if header[0] != b"content-length"]
-        await self._app(
-            {**scope, "headers": [*headers, (b"content-length", b"%d" % len(body))]}, replay, send
-        )
+        headers.append((b"content-length", b"%d" % body.tell()))
+        await self._app({**scope, "headers": headers}, replay, send)
 
 
-async def _refuse(send: Any, limit: int) -> None:
-    body = problem_json(TooLarge.status, TooLarge.code, f"This request can be at most {limit:,} bytes.")
-    headers = [(b"content-type", PROBLEM_JSON.encode()), (b"content-length", b"%d" % len(body))]
-    await send({"type": "http.response.start", "status": TooLarge.status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+def _on_disk(size: int) -> int:
+    return size if size > IN_MEMORY_BYTES else 0
+
+
+async def _refuse(send: Any, problem: Problem) -> None:
+    response = problem_response(problem)
+    response["Content-Length"] = len(response.content)
+    if isinstance(problem, TooSlow):
+        response["Connection"] = "close"
+    headers = [(name.lower().encode(), value.encode()) for name, value in response.items()]
+    await send({"type": "http.response.start", "status": problem.status, "headers": headers})
+    await send({"type": "http.response.body", "body": response.content})

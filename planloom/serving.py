@@ -12,6 +12,7 @@ from django.conf import settings
 from execution.driving.roster import forget_all_workers
 from planloom.asgi import create_application
 from planloom.bodies import MAX_BODY_BYTES
+from planloom.connections import Http, Websocket
 from planloom.home import home
 from planloom.migrating import require_database
 
@@ -36,17 +37,21 @@ class _Server(uvicorn.Server):
 
 
 def serve(*, host: str, port: int, on_ready: Callable[[], None] | None = None) -> None:
-    require_database()
+    require_database(serving=True)
     config = uvicorn.Config(
         create_application(),
         host=host,
         port=port,
+        http=Http,
+        ws=Websocket,
         interface="asgi3",
         lifespan="on",
         log_config=None,
         access_log=False,
         server_header=False,
         ws_max_size=MAX_BODY_BYTES,
+        ws_ping_interval=settings.CLIENT_SECONDS,
+        ws_ping_timeout=settings.CLIENT_SECONDS,
         # Compression doubles the memory of an idle socket.
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=10,

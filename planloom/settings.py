@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+from csp.constants import NONCE, NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from planloom.home import generated_secret, home
@@ -24,6 +25,8 @@ LEASE_SECONDS = env.float("PLANLOOM_LEASE_SECONDS", 15.0)
 HANDOVER_SECONDS = env.float("PLANLOOM_HANDOVER_SECONDS", 25.0)
 METRICS_TOKEN = env.str("PLANLOOM_METRICS_TOKEN", "")
 MAX_CLAIMS = env.int("PLANLOOM_MAX_CLAIMS", 1000)
+MAX_SOCKETS = env.int("PLANLOOM_MAX_SOCKETS", 10_000)
+CLIENT_SECONDS = env.float("PLANLOOM_CLIENT_SECONDS", 20.0)
 
 KERNEL_PYTHON = Path(env.str("PLANLOOM_KERNEL_PYTHON", "") or sys.executable)
 KERNEL_IDLE_SECONDS = env.float("PLANLOOM_KERNEL_IDLE_SECONDS", 600.0)
@@ -35,6 +38,7 @@ SOURCE_URLS = {
 }
 
 SECRET_KEY = env.str("PLANLOOM_SECRET_KEY", "")
+SECRET_KEY_FALLBACKS = [key for key in env.str("PLANLOOM_OLD_SECRET_KEYS", "").splitlines() if key]
 DATABASES: dict[str, dict[str, Any]]
 CHANNEL_LAYERS: dict[str, dict[str, Any]]
 
@@ -98,11 +102,14 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "telemetry.requests.Observed",
+    "planloom.https.allow_plain_loopback",
     "django.middleware.security.SecurityMiddleware",
+    "planloom.https.restore_scheme",
+    "planloom.policy.PagePolicy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "tenants.people.middleware.PageHeaders",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "tenants.people.middleware.PageSessions",
-    "tenants.people.middleware.PageCsrf",
+    "django.middleware.csrf.CsrfViewMiddleware",
     "tenants.people.middleware.PageAuthentication",
     "tenants.people.middleware.PageMessages",
     # allauth insists on this very name. On the API it only sets a context variable.
@@ -156,14 +163,33 @@ CACHES = {
 }
 
 # For a proxy that rewrites Host or sends no X-Forwarded-Proto, and so hides the address that browsers use.
-public_url = env.str("PLANLOOM_PUBLIC_URL", "").rstrip("/").lower()
-public = urlsplit(public_url)
-if public_url and (
-    public.scheme not in ("http", "https") or public_url != f"{public.scheme}://{public.netloc}"
+PUBLIC_URL = env.str("PLANLOOM_PUBLIC_URL", "").rstrip("/").lower()
+public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (
+    public.scheme not in ("http", "https") or f"{public.scheme}://{public.netloc}" != PUBLIC_URL
 ):
     raise ImproperlyConfigured("PLANLOOM_PUBLIC_URL must be a scheme and a host, like https://plans.example.")
-CSRF_TRUSTED_ORIGINS = [public_url] if public_url else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = public.scheme == "https"
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+# All of this gives way on loopback, and where the public address is itself plain HTTP.
+SECURE_SSL_REDIRECT = PRODUCTION and public.scheme != "http"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT or public.scheme == "https"
+# Probes come by address, and by the time that an API call could be redirected its key has been sent.
+SECURE_REDIRECT_EXEMPT = [r"^api/", r"^(healthz|readyz|metrics)$"]
+SECURE_HSTS_SECONDS = env.int("PLANLOOM_HSTS_SECONDS", 365 * 24 * 3600 if PRODUCTION else 0)
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [NONE],
+        "script-src": [SELF],
+        "style-src": [SELF, NONCE],
+        "img-src": [SELF, "data:"],
+        "font-src": [SELF],
+        "connect-src": [SELF],
+        "form-action": [SELF],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
 # Ports share cookies, so Django's usual names would clash with any other Django site on the host.
 SESSION_COOKIE_NAME = "planloom_session"
 CSRF_COOKIE_NAME = "planloom_csrf"

@@ -14,6 +14,7 @@ from django.views.generic import RedirectView
 
 from planning.models import Agent
 from tenants.access.callers import issue_person_token
+from tenants.access.standing import Issuer
 from tenants.models import Person
 from tenants.people.memberships import memberships_of
 from tenants.people.roles import WORKSPACE_ROLES
@@ -55,7 +56,9 @@ def session(request: HttpRequest) -> HttpResponse:
             "tenant": slug,
             "tenants": list(tenants),
             "agents": _notebook_agents(tenants[slug]),
-            "token": issue_person_token(tenant=tenants[slug], name=person.name or person.email),
+            "token": issue_person_token(
+                Issuer.of_person(tenants[slug], person), name=person.name or person.email
+            ),
             "csrf": get_token(request),
         }
     )

@@ -20,7 +20,8 @@ from execution.plans.commands import Cancel
 from execution.runtime import in_background
 from realtime.frames import ErrorFrame, SnapshotFrame
 from realtime.hub import Hub
-from realtime.outbox import Erased, Frame, Outbox, TooSlow
+from realtime.outbox import Frame, Outbox, TooSlow
+from realtime.register import Register
 from realtime.requests import (
     CancelRequest,
     CardRequest,
@@ -31,7 +32,10 @@ from realtime.requests import (
     VerdictRequest,
     parse_request,
 )
-from tenants.access.callers import Caller, identify
+from tenants.access.admission import Peer, admit, charge
+from tenants.access.callers import Caller
+from tenants.limits.nesting import shallow
+from tenants.limits.rate import RateExceeded
 from tenants.problems import Malformed, Problem, Unauthenticated, Unavailable, parse, read_json
 from tenants.scope import as_tenant
 from tenants.text import storable
@@ -39,8 +43,9 @@ from tenants.threads import in_thread
 
 HELLO_SECONDS = 10
 CLOSE_BASE = 4000
-ERASED = 4404
 TOO_SLOW = 4408
+# A socket is not read meanwhile, so one that floods is slowed down as well as refused.
+PAUSE_SECONDS = 0.02
 
 
 class ConversationSocket(AsyncWebsocketConsumer):
@@ -50,6 +55,8 @@ class ConversationSocket(AsyncWebsocketConsumer):
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         self._journal: Journal = scope["state"]["runtime"].journal
         self._hub: Hub = scope["state"]["hub"]
+        self._register: Register = scope["state"]["register"]
+        self._peer = _peer_of(scope)
         self._conversation = str(scope["url_route"]["kwargs"]["id"])
         self._outbox = Outbox()
         self._caller: Caller | None = None
@@ -63,14 +70,23 @@ class ConversationSocket(AsyncWebsocketConsumer):
 
     async def connect(self) -> None:
         await self.accept()
+        try:
+            self._stack.enter_context(self._register.connected())
+        except Problem as problem:
+            await self._shut_out(problem)
+            return
         await self._stack.enter_async_context(in_background(self._await_hello()))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         frame = None
-        if self._closed:
+        if self._closed or self._outbox.ended:
             return
         try:
-            frame = read_json(text_data or bytes_data or "")
+            try:
+                frame = shallow(read_json(text_data or bytes_data or ""))
+            finally:
+                # Garbage counts too, and a refusal can name the frame that it refuses.
+                await self._charge()
             if self._caller is None:
                 await self._greet(frame)
             else:
@@ -81,6 +97,14 @@ class ConversationSocket(AsyncWebsocketConsumer):
         except DATABASE_AWAY:
             await self._refuse(Unavailable("The database cannot be reached. Try again shortly."), frame)
 
+    async def _charge(self) -> None:
+        if self._caller:
+            try:
+                await asyncio.to_thread(charge, self._register.current(self._caller), self._peer)
+            except RateExceeded:
+                await asyncio.sleep(PAUSE_SECONDS)
+                raise
+
     async def _await_hello(self) -> None:
         await asyncio.sleep(HELLO_SECONDS)
         if self._caller is None and not self._closed:
@@ -90,7 +114,8 @@ class ConversationSocket(AsyncWebsocketConsumer):
         if not isinstance(frame, dict) or frame.get("type") != "hello":
             raise Unauthenticated('The first frame must be {"type": "hello", "token": ...}.')
         hello = parse(Hello, frame)
-        caller = await in_thread(identify)(hello.token)
+        caller = await in_thread(admit)(hello.token, self._peer, "sockets")
+        self._stack.enter_context(self._register.greeted(caller, self._peer, self._outbox.end))
         with as_tenant(caller.tenant):
             find = partial(in_thread(find_stream), caller)
             earlier = await find("conversation", self._conversation)
@@ -116,9 +141,11 @@ class ConversationSocket(AsyncWebsocketConsumer):
             try:
                 while True:
                     await self.send(await self._outbox.take())
-            except (TooSlow, Erased) as end:
-                self._closed = True
-                await self.close(TOO_SLOW if isinstance(end, TooSlow) else ERASED)
+            except TooSlow:
+                await self.close(TOO_SLOW)
+            except Problem as problem:
+                # Many sockets may share it, and each raise would lengthen its traceback.
+                await self._shut_out(problem.with_traceback(None))
 
     async def _carry_out(self, request: Request, caller: Caller) -> None:
         match request:
@@ -148,18 +175,30 @@ class ConversationSocket(AsyncWebsocketConsumer):
         return str((await in_thread(find_stream)(caller, "plan", str(plan))).id)
 
     async def _refuse(self, problem: Problem, frame: object) -> None:
-        client_id = frame.get("client_id") if isinstance(frame, dict) else None
-        error: ErrorFrame = {
-            "type": "error",
-            "code": problem.code,
-            "detail": storable(str(problem)),
-            "client_id": storable(client_id[:200]) if isinstance(client_id, str) else None,
-        }
-        text = orjson.dumps(error).decode()
         if self._caller:
-            self._outbox.put(Frame(text))
-            return
-        self._closed = True
-        with suppress(OSError):
-            await self.send(text)
-            await self.close(CLOSE_BASE + problem.status)
+            self._outbox.put(Frame(_error(problem, frame)))
+        else:
+            await self._shut_out(problem, frame)
+
+    async def _shut_out(self, problem: Problem, frame: object = None) -> None:
+        if not self._closed:
+            self._closed = True
+            with suppress(OSError):
+                await self.send(_error(problem, frame))
+                await self.close(CLOSE_BASE + problem.status)
+
+
+def _error(problem: Problem, frame: object) -> str:
+    client_id = frame.get("client_id") if isinstance(frame, dict) else None
+    error: ErrorFrame = {
+        "type": "error",
+        "code": problem.code,
+        "detail": storable(str(problem)),
+        "client_id": storable(client_id[:200]) if isinstance(client_id, str) else None,
+    }
+    return orjson.dumps(error).decode()
+
+
+def _peer_of(scope: Any) -> Peer:
+    headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
+    return Peer(headers.get(b"origin"), headers.get(b"host", ""), (scope.get("client") or [""])[0])

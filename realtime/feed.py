@@ -96,7 +96,7 @@ class Feed:
                     self._show(stream, item)
         except NotFound:
             for outbox in self.outboxes:
-                outbox.erase()
+                outbox.end(NotFound(self._kind))
         except DATABASE_AWAY as error:
             logger.warning("Could not catch up on %s %s: %r", self._kind, self._home, error)
             self._behind = True

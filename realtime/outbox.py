@@ -30,38 +30,40 @@ class TooSlow(Exception):
     pass
 
 
-class Erased(Exception):
-    pass
-
-
 class Outbox:
     def __init__(self) -> None:
         self._frames: deque[Frame] = deque()
         self._bytes = 0
-        self._overflowed = False
-        self._erased = False
+        self._ending: Exception | None = None
         self._arrived = asyncio.Event()
         self._seq = 0
         self._versions: dict[str | None, int] = {}
         self._next_pieces: dict[int | None, int] = {}
         self._answered: deque[int | None] = deque(maxlen=8)
 
+    @property
+    def ended(self) -> bool:
+        return self._ending is not None
+
     def put(self, frame: Frame) -> None:
         frames = self._frames
-        if self._overflowed or (frame.type == "delta" and len(frames) > SLOW):
+        if self._ending or (frame.type == "delta" and len(frames) > SLOW):
             return
         if frame.stage and frames and (frames[-1].stream, frames[-1].stage) == (frame.stream, frame.stage):
             if frames[-1].number >= frame.number:
                 return
             self._bytes -= len(frames.pop().text)
         # One frame may be any size; it is a backlog that is refused.
-        self._overflowed = self._bytes > MAX_WAITING_BYTES
+        if self._bytes > MAX_WAITING_BYTES:
+            self.end(TooSlow())
+            return
         frames.append(frame)
         self._bytes += len(frame.text)
         self._arrived.set()
 
-    def erase(self) -> None:
-        self._erased = True
+    def end(self, reason: Exception) -> None:
+        """Drop what is waiting. `take` raises the first reason given."""
+        self._ending = self._ending or reason
         self._frames.clear()
         self._arrived.set()
 
@@ -73,9 +75,7 @@ class Outbox:
         self._versions[str(conversation.id)] = conversation.version
 
     async def take(self) -> str:
-        while not self._overflowed:
-            if self._erased:
-                raise Erased
+        while not self._ending:
             while self._frames:
                 frame = self._frames.popleft()
                 self._bytes -= len(frame.text)
@@ -83,7 +83,7 @@ class Outbox:
                     return frame.text
             self._arrived.clear()
             await self._arrived.wait()
-        raise TooSlow
+        raise self._ending
 
     def _is_new(self, frame: Frame) -> bool:
         if frame.type == "message":

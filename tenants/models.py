@@ -9,6 +9,7 @@ from django.db.models.functions import Now
 
 from tenants.owned import TenantOwned
 from tenants.people.roles import PersonRole
+from tenants.sealing import new_signing_secret
 from tenants.vocabulary import PRO_FEATURES, Api, Feature, KeyRole, ModelRole, Tier
 
 
@@ -30,6 +31,9 @@ class Tenant(models.Model):
         null=True, blank=True, help_text="Empty means no limit."
     )
     retention_days = models.PositiveIntegerField(null=True, blank=True, help_text="Empty means for ever.")
+    sealed_signing_secret = models.TextField(default=new_signing_secret, editable=False)
+    sealed_old_signing_secret = models.TextField(blank=True, editable=False)
+    old_signing_secret_until = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         constraints = [_one_of("tier", Tier, name="tenant_tier_known")]
@@ -176,6 +180,9 @@ class ApiKey(TenantOwned):
     role = models.CharField(max_length=16)
     digest = models.CharField(max_length=64, unique=True)
     hint = models.CharField(max_length=8, help_text="The key's last characters, to tell keys apart.")
+    origins = models.JSONField(
+        default=list, blank=True, help_text="Sites whose pages may use it or its tokens."
+    )
     created_at = models.DateTimeField(db_default=Now())
 
     class Meta(TenantOwned.Meta):
@@ -231,6 +238,16 @@ class CallTicket(TenantOwned):
 
     class Meta(TenantOwned.Meta):
         constraints = [models.UniqueConstraint(fields=["endpoint", "seat"], name="one_call_per_seat")]
+
+
+class MonthlyUse(TenantOwned):
+    """What a tenant with a quota has used of it in one calendar month, by UTC."""
+
+    month = models.DateField(help_text="Its first day.")
+    conversations = models.PositiveIntegerField()
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["tenant", "month"], name="one_use_per_month")]
 
 
 class Preview(TenantOwned):

@@ -54,6 +54,8 @@ class Problem(Exception):
     status: ClassVar[int]
     code: ClassVar[str]
     faults: Sequence[Fault] = ()
+    #: Seconds until trying again may help, where that is known.
+    retry_after: int | None = None
 
 
 class Malformed(Problem):

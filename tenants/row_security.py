@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from django.apps import apps
+from django.db import connection as database
 from django.db import migrations, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
+from tenants.owned import TenantOwned
 from tenants.scope import active_scope
 
 # These read no rows, and some must run alone or in a failed transaction. Every other statement names
@@ -31,6 +34,32 @@ def protect(*tables: str) -> migrations.RunPython:
             )
 
     return migrations.RunPython(add_policies)
+
+
+def why_unprotected() -> str | None:
+    """Asks PostgreSQL itself whether its policies bind this connection."""
+    if database.vendor != "postgresql":
+        return None
+    tables = [model._meta.db_table for model in apps.get_models() if issubclass(model, TenantOwned)]
+    with database.cursor() as cursor:
+        cursor.execute("SELECT rolname, rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user")
+        role, bypasses = cursor.fetchone()
+        if bypasses:
+            return (
+                f'The database role "{role}" bypasses row-level security, which keeps tenants apart. '
+                "Put a role that is NOSUPERUSER and NOBYPASSRLS in DATABASE_URL."
+            )
+        cursor.execute(
+            "SELECT DISTINCT name FROM unnest(%s::text[]) AS name "
+            "WHERE NOT row_security_active(to_regclass(name)::oid) ORDER BY 1",
+            [tables],
+        )
+        if exposed := [name for (name,) in cursor.fetchall()]:
+            return (
+                f"Row-level security is off for {', '.join(exposed)}. For each, run "
+                "ALTER TABLE … ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY."
+            )
+    return None
 
 
 def name_tenant_on(connection: BaseDatabaseWrapper, **kwargs: object) -> None:

@@ -1,25 +1,35 @@
 """Keys derived from the server's secret, and the encryption of stored secrets."""
 
-from base64 import urlsafe_b64encode
+import secrets
+from base64 import b64encode, urlsafe_b64encode
+from functools import lru_cache
 
-from cryptography.fernet import Fernet, InvalidToken
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 
-def derived_key(purpose: str) -> bytes:
-    return salted_hmac("planloom", purpose, algorithm="sha256").digest()
+def derived_keys(purpose: str) -> list[bytes]:
+    """Write with the first. The others come from earlier secrets, and are for reading only."""
+    return [_derived(purpose, secret) for secret in (settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)]
 
 
-def _cipher() -> Fernet:
-    return Fernet(urlsafe_b64encode(derived_key("stored secrets")))
+@lru_cache(maxsize=64)
+def _derived(purpose: str, secret: str) -> bytes:
+    return salted_hmac("planloom", purpose, secret, algorithm="sha256").digest()
+
+
+def _cipher() -> MultiFernet:
+    return MultiFernet(Fernet(urlsafe_b64encode(key)) for key in derived_keys("stored secrets"))
 
 
 def seal(secret: str) -> str:
+    """Keep the result in a column whose name starts with `sealed_`, where `planloom reseal` finds it."""
     return _cipher().encrypt(secret.encode()).decode()
 
 
 def unseal(sealed: str) -> str:
-    """Raises `cryptography.fernet.InvalidToken` if the server's secret has changed since `seal`."""
+    """Raises `cryptography.fernet.InvalidToken` if the server no longer has the secret that sealed it."""
     return _cipher().decrypt(sealed).decode()
 
 
@@ -28,3 +38,8 @@ def is_sealed(secret: str, sealed: str) -> bool:
         return unseal(sealed) == secret
     except InvalidToken:
         return False
+
+
+def new_signing_secret() -> str:
+    """Sealed, and in the form that Standard Webhooks libraries take."""
+    return seal("whsec_" + b64encode(secrets.token_bytes(32)).decode())

@@ -13,6 +13,7 @@ from execution.access import find_stream
 from execution.conversations import actions
 from execution.conversations.commands import StartConversation
 from execution.conversations.machine import CONVERSATION
+from execution.conversations.quota import within_quota
 from execution.conversations.reading import transcript
 from execution.conversations.shapes import Summary, Transcript
 from execution.conversations.view import open_cards
@@ -105,8 +106,9 @@ class Conversations(LogView):
             StartConversation(new.agent, user, new.locale, new.context or {}, project, actor=actor),
             *actions.opening_storylines(agent, actor=actor),
         ]
-        id = self.runtime.wait_for(actions.start_conversation(self.runtime.journal, *commands))
-        token = issue_token(tenant=self.caller.tenant, conversation=id, project=project, name=user)
+        with within_quota(self.caller, self.peer):
+            id = self.runtime.wait_for(actions.start_conversation(self.runtime.journal, *commands))
+        token = issue_token(self.caller.issuer, conversation=id, project=project, name=user)
         return Response({"id": id, "token": token}, 201)
 
 
@@ -134,9 +136,7 @@ class Token(InConversation):
     def post(self, request: Request, id: UUID) -> Response:
         view = self.row.view or {}
         name = self.caller.name or view["user"]
-        token = issue_token(
-            tenant=self.caller.tenant, conversation=self.id, project=view["project"], name=name
-        )
+        token = issue_token(self.caller.issuer, conversation=self.id, project=view["project"], name=name)
         return Response({"id": self.id, "token": token})
 
 

@@ -10,7 +10,7 @@ from execution.plans.requests import request_of
 from execution.plans.state import Plan
 from planning.graph.steps import AgentStep
 from tenants.outbound.guard import OutboundError
-from tenants.outbound.signing import signer, signing_secret
+from tenants.outbound.signing import NoSigningSecret, signer
 from tenants.problems import Malformed, read_json
 from tenants.text import storable
 
@@ -29,10 +29,12 @@ async def call_service(url: str, step: AgentStep, plan: Plan, bench: Workbench) 
             body,
             reach=await bench.reach(),
             headers={"Idempotency-Key": key},
-            sign=signer(signing_secret(tenant.id, tenant.slug), key),
+            sign=signer(tenant, key),
             seconds=plan.settings.step_timeout,
             max_bytes=MAX_ANSWER_BYTES,
         )
+    except NoSigningSecret as trouble:
+        return fail("error", str(trouble), False)
     except OutboundError as trouble:
         return failure_of(step.id, trouble, actor=actor)
     status = answer.status

@@ -87,6 +87,30 @@ test.each([4401, 4404])("close code %d is final, and the chat starts afresh", as
   expect(browserMemory("pk", "research").recall()).toBeNull();
 });
 
+test("a suspension is told, keeps the conversation, and ends when the server lets it back", async () => {
+  const { server, state } = resumed();
+  server.socket.push({ type: "error", code: "suspended", detail: "Suspended.", client_id: null });
+  server.socket.drop(4403);
+  await elapse(500);
+  expect(state().notice).toEqual({ kind: "server", detail: "Suspended." });
+  server.socket.accept();
+  expect(state()).toMatchObject({ connection: "live", notice: null, transcript: { messages: [{ seq: 1 }] } });
+});
+
+test.each(["token_expired", "revoked"])("%s is left to the close that follows it", (code) => {
+  const { server, state } = resumed();
+  server.socket.push({ type: "error", code, detail: "Over.", client_id: null });
+  expect(state().notice).toBeNull();
+});
+
+test("a page that loads while the tenant is at its rate tries again", async () => {
+  const server = new Server();
+  server.script("/agents/research", problem(429, "Too fast."));
+  const client = server.client();
+  await elapse(500);
+  expect(client.store.get().agent.status).toBe("ready");
+});
+
 test("a closed client stays closed", async () => {
   const { server, client } = resumed();
   client.close();

@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from planning.bundles.spec import Bundle
+from tenants.limits.nesting import TOO_DEEP, shallow
 from tenants.problems import Malformed, TooLarge, parse
 
 MAX_BYTES = 5_000_000
@@ -17,24 +18,30 @@ MAX_VALUES = 500_000
 def read_bundle(path: Path, *, extra_endpoints: Sequence[dict[str, object]] = ()) -> Bundle:
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
+    return parse_bundle(content, name=path.name, extra_endpoints=extra_endpoints)
+
+
+def parse_bundle(content: bytes, *, name: str, extra_endpoints: Sequence[dict[str, object]] = ()) -> Bundle:
     if len(content) > MAX_BYTES:
         raise TooLarge(f"A bundle can be at most {MAX_BYTES:,} bytes. Split it into several.")
     try:
-        if path.suffix.lower() == ".json" and content.strip():
+        if name.lower().endswith(".json") and content.strip():
             data = json.loads(content, object_pairs_hook=_mapping)
         else:
             data = _YamlReader().value(yaml.compose(content, yaml.SafeLoader))
     except RecursionError:
-        raise Malformed("The file is nested too deeply.") from None
+        raise Malformed(TOO_DEEP) from None
     except (yaml.reader.ReaderError, UnicodeError) as error:
         raise Malformed(f"The file is not clean UTF-8 text: {error}") from None
     except yaml.MarkedYAMLError as error:
         # Not str(error): that quotes the line, which may hold a secret.
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise Malformed(f"Line {line}: {error.context or 'invalid YAML'}, {error.problem}.") from None
-    except ValueError as error:
+    except json.JSONDecodeError as error:
         raise Malformed(f"This is not valid JSON: {error}.") from None
-    if not data:
+    except (ValueError, OverflowError):
+        raise Malformed("The file has a number or an escaped character that is out of range.") from None
+    if not shallow(data):
         raise Malformed("The file describes nothing. A bundle has `endpoints`, `tenants` or both.")
     if extra_endpoints:
         data["endpoints"] = [*data.get("endpoints", ()), *extra_endpoints]

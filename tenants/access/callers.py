@@ -1,14 +1,17 @@
-"""Turns a key or a conversation token into a caller."""
+"""Turns a key or a token into a caller."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal, cast
+from typing import Any, Literal
 
 import jwt
 
-from tenants.access.keys import KEY_PREFIX, find_key
+from tenants.access.keys import KEY_PREFIX
+from tenants.access.refusals import Revoked, Suspended, TokenExpired
+from tenants.access.standing import Issuer, Standing, issuer_of_key, standing_of
 from tenants.problems import Unauthenticated
-from tenants.sealing import derived_key
+from tenants.sealing import derived_keys
 from tenants.vocabulary import KeyRole
 
 Role = KeyRole | Literal["user", "person"]
@@ -22,52 +25,77 @@ ANYONE: frozenset[Role] = KEYS | PARTICIPANTS
 
 TOKEN_LIFE = timedelta(hours=24)
 PERSON_TOKEN_LIFE = timedelta(minutes=15)
+UNKNOWN = "Send a valid API key or conversation token, as `Authorization: Bearer …`."
 
 
 @dataclass(frozen=True)
 class Caller:
-    tenant: int
+    issuer: Issuer
+    standing: Standing
     role: Role
     actor: str
     conversation: str | None = None
     project: str | None = None
     #: What others in a project are told of who is working.
     name: str | None = None
+    #: When a token ends, in seconds since 1970.
+    expires: int | None = None
+
+    @property
+    def tenant(self) -> int:
+        return self.issuer.tenant
+
+    @property
+    def anonymous(self) -> bool:
+        """Anyone at all can be this caller, since a client key is public."""
+        return self.standing.role == "client"
 
 
 def issue_token(
-    *, tenant: int, conversation: str, project: str | None = None, name: str | None = None
+    issuer: Issuer, *, conversation: str, project: str | None = None, name: str | None = None
 ) -> str:
-    return _signed(TOKEN_LIFE, tenant=tenant, sub=conversation, project=project, name=name)
+    return _signed(issuer, TOKEN_LIFE, sub=conversation, project=project, name=name)
 
 
-def issue_person_token(*, tenant: int, name: str) -> str:
+def issue_person_token(issuer: Issuer, *, name: str) -> str:
     """For someone signed in to the workspace: good for all the tenant's projects and their chats."""
-    return _signed(PERSON_TOKEN_LIFE, tenant=tenant, name=name, person=True)
+    return _signed(issuer, PERSON_TOKEN_LIFE, name=name)
 
 
-def _signed(life: timedelta, **claims: object) -> str:
-    given = {name: value for name, value in claims.items() if value is not None}
-    return jwt.encode(
-        {**given, "exp": datetime.now(UTC) + life}, derived_key("conversation tokens"), algorithm="HS256"
-    )
+def _signed(issuer: Issuer, life: timedelta, **claims: object) -> str:
+    given = {name: value for name, value in (issuer._asdict() | claims).items() if value is not None}
+    return jwt.encode({**given, "exp": datetime.now(UTC) + life}, derived_keys("tokens")[0], "HS256")
 
 
 def identify(secret: str) -> Caller:
-    refusal = Unauthenticated("Send a valid API key, or a conversation token that has not expired.")
     if not secret.isascii():
-        raise refusal
+        raise Unauthenticated(UNKNOWN)
     if secret.startswith(KEY_PREFIX):
-        if (key := find_key(secret)) is None:
-            raise refusal
-        return Caller(key.tenant_id, cast(KeyRole, key.role), actor=f"key:{key.role}:{key.hint}")
-    try:
-        claims = jwt.decode(secret, derived_key("conversation tokens"), algorithms=["HS256"])
-    except jwt.InvalidTokenError:
-        raise refusal from None
-    tenant, name = claims["tenant"], claims.get("name")
-    if claims.get("person"):
-        return Caller(tenant, "person", actor=f"person:{name}"[:200], name=name)
-    return Caller(
-        tenant, "user", actor="user", conversation=claims["sub"], project=claims.get("project"), name=name
-    )
+        issuer = issuer_of_key(secret)
+        if not (issuer and (standing := standing_of(issuer)) and standing.role):
+            raise Unauthenticated(UNKNOWN)
+        return Caller(issuer, require_good(standing), standing.role, f"key:{standing.role}:{secret[-6:]}")
+    claims = _claims(secret)
+    issuer = Issuer(claims["tenant"], claims.get("key"), claims.get("person"), claims.get("stamp"))
+    standing, name, expires = require_good(standing_of(issuer)), claims.get("name"), claims["exp"]
+    if "sub" not in claims:
+        return Caller(issuer, standing, "person", f"person:{name}"[:200], name=name, expires=expires)
+    return Caller(issuer, standing, "user", "user", claims["sub"], claims.get("project"), name, expires)
+
+
+def require_good(standing: Standing | None) -> Standing:
+    if standing is None:
+        raise Revoked
+    if standing.suspended:
+        raise Suspended
+    return standing
+
+
+def _claims(token: str) -> dict[str, Any]:
+    for key in derived_keys("tokens"):
+        with suppress(jwt.InvalidTokenError):
+            try:
+                return jwt.decode(token, key, algorithms=["HS256"])
+            except jwt.ExpiredSignatureError:
+                raise TokenExpired from None
+    raise Unauthenticated(UNKNOWN)

@@ -2,7 +2,12 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 
+from django.db import transaction
+
+from tenants.access.origins import parse_origin
+from tenants.audit import Values, audit
 from tenants.models import ApiKey
 from tenants.scope import across_tenants
 from tenants.vocabulary import KeyRole
@@ -10,17 +15,36 @@ from tenants.vocabulary import KeyRole
 KEY_PREFIX = "pl_"
 
 
-def _digest(secret: str) -> str:
+def digest_of(secret: str) -> str:
     # A key is 256 random bits, so a slow hash would add nothing but latency.
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue_key(role: KeyRole) -> str:
+@transaction.atomic
+def issue_key(
+    role: KeyRole, *, name: str = "", origins: Iterable[str] = (), actor: str = "command line"
+) -> str:
+    """Raises `ValueError` if one of the origins is not an origin."""
     secret = f"{KEY_PREFIX}{role}_{secrets.token_urlsafe(32)}"
-    ApiKey.objects.create(role=role, digest=_digest(secret), hint=secret[-6:])
+    allowed = list(dict.fromkeys(map(parse_origin, origins)))
+    key = ApiKey.objects.create(
+        role=role, name=name, origins=allowed, digest=digest_of(secret), hint=secret[-6:]
+    )
+    audit(actor=actor, action="Added API key", subject=f"…{key.hint}", after=_audited(key))
     return secret
+
+
+@transaction.atomic
+def revoke_key(key: ApiKey, *, actor: str) -> None:
+    """The tokens that it issued end with it."""
+    audit(actor=actor, action="Revoked API key", subject=f"…{key.hint}", before=_audited(key))
+    key.delete()
+
+
+def _audited(key: ApiKey) -> Values:
+    return {"name": key.name, "role": key.role, "origins": key.origins}
 
 
 def find_key(secret: str) -> ApiKey | None:
     with across_tenants():
-        return ApiKey.objects.filter(digest=_digest(secret)).first()
+        return ApiKey.objects.filter(digest=digest_of(secret)).first()

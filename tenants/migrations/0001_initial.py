@@ -8,6 +8,7 @@ from django.core.management import call_command
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
+import tenants.sealing
 from tenants.row_security import protect
 
 
@@ -168,6 +169,12 @@ class Migration(migrations.Migration):
                     "retention_days",
                     models.PositiveIntegerField(blank=True, help_text="Empty means for ever.", null=True),
                 ),
+                (
+                    "sealed_signing_secret",
+                    models.TextField(default=tenants.sealing.new_signing_secret, editable=False),
+                ),
+                ("sealed_old_signing_secret", models.TextField(blank=True, editable=False)),
+                ("old_signing_secret_until", models.DateTimeField(editable=False, null=True)),
             ],
             options={
                 "constraints": [
@@ -325,6 +332,12 @@ class Migration(migrations.Migration):
                         help_text="The key's last characters, to tell keys apart.", max_length=8
                     ),
                 ),
+                (
+                    "origins",
+                    models.JSONField(
+                        blank=True, default=list, help_text="Sites whose pages may use it or its tokens."
+                    ),
+                ),
                 ("created_at", models.DateTimeField(db_default=django.db.models.functions.datetime.Now())),
                 (
                     "tenant",
@@ -363,6 +376,32 @@ class Migration(migrations.Migration):
             options={
                 "constraints": [
                     models.UniqueConstraint(fields=("email",), name="one_operator_invitation_per_address")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="MonthlyUse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("month", models.DateField(help_text="Its first day.")),
+                ("conversations", models.PositiveIntegerField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "constraints": [
+                    models.UniqueConstraint(fields=("tenant", "month"), name="one_use_per_month")
                 ],
             },
         ),
@@ -584,6 +623,7 @@ class Migration(migrations.Migration):
             "tenants_invitation",
             "tenants_membership",
             "tenants_modelcall",
+            "tenants_monthlyuse",
             "tenants_preview",
         ),
         migrations.RunPython(create_cache_table),

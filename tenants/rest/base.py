@@ -11,7 +11,9 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from tenants.access.callers import Caller, Role, identify
+from tenants.access.admission import Peer, admit
+from tenants.access.callers import Caller, Role
+from tenants.limits.nesting import shallow
 from tenants.problems import Forbidden, Problem, Unavailable, read_json
 from tenants.rest.errors import PROBLEM_JSON, ProblemBody, error_response, problem_response
 from tenants.scope import as_tenant
@@ -28,6 +30,7 @@ def documented(name: str, answer: Any, *, status: int = 200, **more: Any) -> Cal
 class TenantView(APIView):
     roles: ClassVar[Mapping[str, frozenset[Role]]]
     caller: Caller
+    peer: Peer
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         with ExitStack() as self._scope:
@@ -37,8 +40,10 @@ class TenantView(APIView):
         super().initial(request, *args, **kwargs)
         if request.method not in self.roles:
             self.http_method_not_allowed(request)
-        scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
-        self.caller = identify(secret.strip() if scheme.lower() == "bearer" else "")
+        meta = request.META
+        scheme, _, secret = meta.get("HTTP_AUTHORIZATION", "").partition(" ")
+        self.peer = Peer(meta.get("HTTP_ORIGIN"), meta.get("HTTP_HOST", ""), meta.get("REMOTE_ADDR", ""))
+        self.caller = admit(secret.strip() if scheme.lower() == "bearer" else "", self.peer)
         self._scope.enter_context(as_tenant(self.caller.tenant))
         # The target comes first, so that a 403 never reveals that someone else's exists.
         self.locate(**kwargs)
@@ -51,7 +56,7 @@ class TenantView(APIView):
         """Find what the address names, or raise `NotFound`."""
 
     def body(self) -> object:
-        return read_json(self.request.body or b"{}")
+        return shallow(read_json(self.request.body or b"{}"))
 
     def handle_exception(self, exc: Exception) -> Any:
         match exc:

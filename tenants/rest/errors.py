@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from pydantic import BaseModel
 
 from tenants.problems import Fault, NotFound, Problem
+from tenants.text import storable
 
 PROBLEM_JSON = "application/problem+json"
 
@@ -32,7 +33,10 @@ def error_response(status: int, code: str, detail: str, faults: Sequence[Fault] 
 
 
 def problem_response(problem: Problem) -> HttpResponse:
-    return error_response(problem.status, problem.code, str(problem), problem.faults)
+    response = error_response(problem.status, problem.code, storable(str(problem)), problem.faults)
+    if problem.retry_after:
+        response["Retry-After"] = problem.retry_after
+    return response
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

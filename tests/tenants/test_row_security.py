@@ -11,7 +11,10 @@ from tenants.scope import across_tenants, as_tenant
 pytestmark = pytest.mark.production
 
 OWNERS = "SELECT tenant_id FROM tenants_apikey"
-INSERT = "INSERT INTO tenants_apikey (tenant_id, role, digest, hint) VALUES (%s, 'client', %s, '')"
+INSERT = (
+    "INSERT INTO tenants_apikey (tenant_id, role, digest, hint, name, origins) "
+    "VALUES (%s, 'client', %s, '', '', '[]')"
+)
 
 
 def column(sql, *params):

@@ -1,31 +1,35 @@
 """Signed requests, verified as their receiver would verify them."""
 
+from datetime import timedelta
+from io import StringIO
 from ipaddress import ip_network
 
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
+from django.core.management import CommandError, call_command
 from django.test import override_settings
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from tenants.models import Tenant
 from tenants.outbound.guard import Outbound
 from tenants.outbound.reach import Hosts, Reach
-from tenants.outbound.signing import signer, signing_secret
-from tests.support.deployment import Deployment
+from tenants.outbound.signing import NoSigningSecret, rotate_signing_secret, signer, signing_secret
 
 LOOPBACK = Reach(private=Hosts(networks=frozenset({ip_network("127.0.0.1")})))
 
 
-async def test_only_the_bytes_that_were_sent_verify_and_only_with_the_tenants_secret():
+async def test_only_the_bytes_that_were_sent_verify_and_only_with_the_tenants_secret(make_tenant):
     async def receive(request):
         received.append((await request.read(), dict(request.headers)))
         return web.Response()
 
-    received, outbound, secret = [], Outbound(), signing_secret(1, "acme")
+    tenant = make_tenant()
+    received, outbound, secret = [], Outbound(), signing_secret(tenant)
     async with RawTestServer(receive) as server:
         limits = {"reach": LOOPBACK, "headers": {}, "seconds": 20, "max_bytes": 100}
         await outbound.post_json(
-            str(server.make_url("/")), {"task": "ä"}, sign=signer(secret, "m1"), **limits
+            str(server.make_url("/")), {"task": "ä"}, sign=signer(tenant, "m1"), **limits
         )
     await outbound.close()
 
@@ -35,22 +39,40 @@ async def test_only_the_bytes_that_were_sent_verify_and_only_with_the_tenants_se
     with pytest.raises(WebhookVerificationError):
         Webhook(secret).verify(body + b" ", headers)
     with pytest.raises(WebhookVerificationError):
-        Webhook(signing_secret(2, "other")).verify(body, headers)
+        Webhook(signing_secret(make_tenant())).verify(body, headers)
 
 
-def test_a_secret_is_stable_and_belongs_to_one_tenant_of_one_server():
-    secret = signing_secret(1, "acme")
-    assert secret.startswith("whsec_")
-    assert secret == signing_secret(1, "acme")
-    assert secret not in (signing_secret(2, "acme"), signing_secret(1, "other"))
+def verifies(secret, tenant):
+    try:
+        return Webhook(secret).verify(b"{}", dict(signer(tenant, "m1")(b"{}"))) == {}
+    except WebhookVerificationError:
+        return False
+
+
+def test_after_a_rotation_both_secrets_verify_until_the_overlap_ends(tenant):
+    old, new = signing_secret(tenant), rotate_signing_secret(tenant)
+    tenant = Tenant.objects.get(id=tenant.id)
+    assert old != new
+    assert (verifies(old, tenant), verifies(new, tenant)) == (True, True)
+    tenant.old_signing_secret_until -= timedelta(hours=24)
+    assert (verifies(old, tenant), verifies(new, tenant)) == (False, True)
+
+
+def test_a_secret_that_the_server_can_no_longer_read_can_be_replaced(tenant):
     with override_settings(SECRET_KEY="another server's"):
-        assert secret != signing_secret(1, "acme")
+        with pytest.raises(NoSigningSecret, match="--rotate"):
+            signer(tenant, "m1")
+        assert verifies(rotate_signing_secret(tenant), tenant)
 
 
-def test_the_command_prints_the_secret_and_nothing_else(tmp_path):
-    deployment = Deployment(tmp_path)
-    deployment.env["PLANLOOM_SECRET_KEY"] = key = "k" * 50
-    deployment.apply({"tenants": [{"slug": "acme"}]})
-    with override_settings(SECRET_KEY=key):
-        assert deployment.run("signing_secret", "acme").stdout == signing_secret(1, "acme") + "\n"
-    assert 'no tenant "nobody"' in deployment.run("signing_secret", "nobody", check=False).stderr
+def test_the_command_prints_the_secret_and_nothing_else_and_can_end_it_at_once(tenant):
+    def printed(*arguments):
+        call_command("signing_secret", *arguments, stdout=(out := StringIO()))
+        return out.getvalue().removesuffix("\n")
+
+    assert (old := printed(tenant.slug)) == signing_secret(tenant)
+    new = printed(tenant.slug, "--rotate", "--overlap", "0")
+    tenant.refresh_from_db()
+    assert (verifies(old, tenant), verifies(new, tenant)) == (False, True)
+    with pytest.raises(CommandError, match='no tenant "nobody"'):
+        printed("nobody")

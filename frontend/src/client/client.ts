@@ -135,7 +135,9 @@ export class ChatClient {
       const answer = await this.#entrance.agent();
       if (!answer.problem) return this.store.update({ agent: { status: "ready", agent: answer.value } });
       const { problem } = answer;
-      if (!isTransient(problem)) return this.store.update({ agent: { status: "refused", problem } });
+      if (!isTransient(problem) && problem.status !== 429) {
+        return this.store.update({ agent: { status: "refused", problem } });
+      }
       this.store.update({ agent: { status: "unreachable" } });
       await backOff(failures, signal);
     }

@@ -5,6 +5,9 @@ import type { ChatState } from "./state";
 import type { Store } from "./store";
 import { applyFrame } from "./transcript";
 
+// The close that follows these brings a new token or a new conversation, so there is nothing to tell.
+const ENDS_TOKEN = ["token_expired", "revoked"];
+
 export function receive(frame: ServerFrame, store: Store<ChatState>, outbox: Outbox): void {
   // The waiting copy goes first, so that no subscriber ever sees a message twice.
   const arrived =
@@ -13,7 +16,9 @@ export function receive(frame: ServerFrame, store: Store<ChatState>, outbox: Out
 
   const { transcript, notice } = store.get();
   store.update({ transcript: applyFrame(transcript, frame) });
-  if (frame.type === "error") store.update({ notice: { kind: "server", detail: frame.detail } });
+  if (frame.type === "error" && !ENDS_TOKEN.includes(frame.code)) {
+    store.update({ notice: { kind: "server", detail: frame.detail } });
+  }
   if (frame.type === "snapshot") {
     store.update({
       connection: "live",

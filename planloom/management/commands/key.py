@@ -5,24 +5,63 @@ from typing import Any, get_args
 
 from django.core.management import BaseCommand, CommandError
 
-from planloom.migrating import require_database
-from tenants.access.keys import issue_key
-from tenants.models import Tenant
+from planloom.management.tenant import ACTOR, named_tenant
+from tenants.access.keys import issue_key, revoke_key
+from tenants.fields import Closed, Name
+from tenants.models import ApiKey
+from tenants.problems import Invalid, parse
 from tenants.scope import as_tenant
 from tenants.vocabulary import KeyRole
 
 
+class Naming(Closed):
+    name: Name | None
+
+
 class Command(BaseCommand):
-    help = "Print a new API key. It is stored hashed, so it cannot be shown again."
+    help = "Print a new API key, which is stored hashed and cannot be shown again. Or list or revoke keys."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenant", help="the tenant's slug")
-        parser.add_argument("--role", required=True, choices=get_args(KeyRole))
+        action = parser.add_mutually_exclusive_group(required=True)
+        action.add_argument("--role", choices=get_args(KeyRole), help="Make a key with this role.")
+        action.add_argument("--list", action="store_true", help="List the keys, each with its id.")
+        action.add_argument("--revoke", type=int, metavar="ID", help="End a key and the tokens it issued.")
+        parser.add_argument("--name", help="What the new key is for.")
+        parser.add_argument(
+            "--origin",
+            action="append",
+            default=[],
+            help="A site that may use the new key or its tokens, like https://shop.example. Repeatable.",
+        )
 
-    def handle(self, *args: Any, tenant: str, role: KeyRole, **options: Any) -> str:
-        require_database()
-        if (found := Tenant.objects.filter(slug=tenant).first()) is None:
-            raise CommandError(f'There is no tenant "{tenant}". Create it with `planloom apply`.')
-        with as_tenant(found.id):
-            return issue_key(role)
+    def handle(self, *args: Any, tenant: str, role: KeyRole | None, **options: Any) -> str:
+        if not role and (options["name"] or options["origin"]):
+            raise CommandError("--name and --origin describe a new key, so they need --role.")
+        with as_tenant(named_tenant(tenant).id):
+            if role:
+                return _issue(role, options["name"], options["origin"])
+            if options["list"]:
+                return "\n".join(map(_described, ApiKey.objects.order_by("id")))
+            return _revoke(options["revoke"])
+
+
+def _issue(role: KeyRole, name: str | None, origins: list[str]) -> str:
+    try:
+        name = parse(Naming, {"name": name}).name or ""
+        return issue_key(role, name=name, origins=origins, actor=ACTOR)
+    except (Invalid, ValueError) as error:
+        raise CommandError(error) from None
+
+
+def _revoke(id: int) -> str:
+    if (key := ApiKey.objects.filter(id=id).first()) is None:
+        raise CommandError(f"This tenant has no key with the id {id}. See --list.")
+    revoke_key(key, actor=ACTOR)
+    return f"Revoked the {key.role} key …{key.hint}."
+
+
+def _described(key: ApiKey) -> str:
+    made = f"{key.created_at:%Y-%m-%d}"
+    return "\t".join([str(key.id), key.role, f"…{key.hint}", made, key.name, " ".join(key.origins)]).rstrip()

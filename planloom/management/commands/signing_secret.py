@@ -1,13 +1,18 @@
 """`planloom signing_secret`."""
 
 from argparse import ArgumentParser
+from datetime import timedelta
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db import transaction
 
-from planloom.migrating import require_database
-from tenants.models import Tenant
-from tenants.outbound.signing import signing_secret
+from planloom.management.tenant import ACTOR, named_tenant
+from tenants.audit import audit
+from tenants.outbound.signing import OVERLAP, NoSigningSecret, rotate_signing_secret, signing_secret
+from tenants.scope import as_tenant
+
+MAX_OVERLAP_HOURS = 30 * 24
 
 
 class Command(BaseCommand):
@@ -16,9 +21,25 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenant", help="the tenant's slug")
+        parser.add_argument("--rotate", action="store_true", help="Make and print a new secret.")
+        parser.add_argument(
+            "--overlap",
+            type=float,
+            metavar="HOURS",
+            help=f"How long the old one signs too. Default: {OVERLAP / timedelta(hours=1):.0f}.",
+        )
 
-    def handle(self, *args: Any, tenant: str, **options: Any) -> str:
-        require_database()
-        if (found := Tenant.objects.filter(slug=tenant).first()) is None:
-            raise CommandError(f'There is no tenant "{tenant}". Create it with `planloom apply`.')
-        return signing_secret(found.id, found.slug)
+    def handle(self, *args: Any, tenant: str, rotate: bool, overlap: float | None, **options: Any) -> str:
+        if overlap is not None and not (rotate and 0 <= overlap <= MAX_OVERLAP_HOURS):
+            raise CommandError(f"--overlap goes with --rotate, and is 0 to {MAX_OVERLAP_HOURS} hours.")
+        found = named_tenant(tenant)
+        if rotate:
+            with as_tenant(found.id), transaction.atomic():
+                audit(actor=ACTOR, action="Rotated signing secret", subject=found.slug)
+                return rotate_signing_secret(
+                    found, overlap=OVERLAP if overlap is None else timedelta(hours=overlap)
+                )
+        try:
+            return signing_secret(found)
+        except NoSigningSecret as error:
+            raise CommandError(error) from None

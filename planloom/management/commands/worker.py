@@ -27,7 +27,7 @@ class Command(BaseCommand):
             raise CommandError(
                 "A worker needs DATABASE_URL and REDIS_URL. In embedded mode, `planloom serve` does its job."
             )
-        require_database()
+        require_database(serving=True)
         self.stdout.write("Planloom's worker is starting")
         self.stdout.flush()
         work(queues, probes=(host, port) if port else None)

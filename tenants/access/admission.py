@@ -1,0 +1,55 @@
+"""What every request and socket passes first: who calls, from which page, and how often."""
+
+from dataclasses import dataclass
+from ipaddress import IPv6Address, IPv6Network, ip_address
+
+from tenants.access.callers import BACKENDS, Caller, identify
+from tenants.access.origins import is_listed, is_own
+from tenants.access.refusals import OriginRefused
+from tenants.limits.rate import Use, spend
+from tenants.text import storable
+
+
+@dataclass(frozen=True, slots=True)
+class Peer:
+    """The other end of a connection, as its headers and its address describe it."""
+
+    origin: str | None
+    host: str
+    address: str
+
+    @property
+    def visitor(self) -> str:
+        """One subscriber has a whole /64 of IPv6 addresses."""
+        try:
+            address = ip_address(self.address)
+        except ValueError:
+            return self.address[:64]
+        if isinstance(address, IPv6Address):
+            return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+        return self.address
+
+
+def admit(secret: str, peer: Peer, use: Use = "requests") -> Caller:
+    caller = identify(secret)
+    if peer.origin is not None and not is_own(peer.origin, peer.host):
+        _check_origin(caller, peer.origin)
+    charge(caller, peer, use)
+    return caller
+
+
+def charge(caller: Caller, peer: Peer, use: Use = "requests") -> None:
+    visitor = peer.visitor if caller.anonymous else None
+    spend(use, tenant=caller.tenant, rate=caller.standing.requests_per_second, visitor=visitor)
+
+
+def _check_origin(caller: Caller, origin: str) -> None:
+    if caller.role in BACKENDS:
+        raise OriginRefused(
+            f"A {caller.role} key is secret, and must not be in a web page. "
+            "Give the page a client key or a conversation token."
+        )
+    if not is_listed(origin, caller.standing.origins):
+        raise OriginRefused(
+            f"Pages at {storable(origin[:200])} may not use this key or token. Add that to the key's origins."
+        )

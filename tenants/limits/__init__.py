@@ -1,0 +1,1 @@
+"""How much a tenant and its visitors may ask for."""
