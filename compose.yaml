@@ -17,6 +17,10 @@ x-planloom: &planloom
     PLANLOOM_SECRET_KEY: ${PLANLOOM_SECRET_KEY:?put it in .env}
     # The network's gateway, which is where a proxy on this machine appears to come from.
     FORWARDED_ALLOW_IPS: 172.29.0.1
+  healthcheck:
+    test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/readyz')"]
+    interval: 10s
+    start_period: 30s
   depends_on:
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_started}
@@ -26,24 +30,21 @@ services:
     <<: *planloom
     command: [migrate]
     restart: "no"
+    healthcheck: {disable: true}
     depends_on:
       postgres: {condition: service_healthy}
 
   web:
     <<: *planloom
     ports: ["127.0.0.1:8000:8000"]
-    healthcheck:
-      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/healthz')"]
-      interval: 10s
-      start_period: 30s
 
   worker:
     <<: *planloom
-    command: [worker, --queues, chats]
+    command: [worker, --queues, chats, --host, 0.0.0.0, --port, "8000"]
 
   notebooks:
     <<: *planloom
-    command: [worker, --queues, notebooks]
+    command: [worker, --queues, notebooks, --host, 0.0.0.0, --port, "8000"]
     # The sandbox makes user namespaces and mounts /proc, which Docker's default profiles forbid.
     security_opt: ["no-new-privileges:true", seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
 

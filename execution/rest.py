@@ -25,6 +25,9 @@ class LogView(TenantView):
 def download(name: str, content: bytes) -> FileResponse:
     # Never inline or by its own type: a user's page must not run on our origin.
     filename = " ".join(name.split())
-    return FileResponse(
+    response = FileResponse(
         BytesIO(content), as_attachment=True, filename=filename, content_type="application/octet-stream"
     )
+    # In few pieces, the whole file is handed over at once and a slow reader holds no thread.
+    response.block_size = 2**20
+    return response

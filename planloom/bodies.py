@@ -15,7 +15,6 @@ from tenants.rest.errors import problem_response
 MAX_BODY_BYTES = 1_000_000
 MAX_FORM_BYTES = 6_000_000
 LARGER = (
-    (re.compile(r"/admin/agents/[^/]+/saved/"), 5_000_000),
     (re.compile(r"/api/v1/conversations/[^/]+/files"), MAX_UPLOAD_BYTES),
     (re.compile(r"/api/v1/projects/[^/]+/(?:notebook|files/.+)"), MAX_FILE_BYTES),
     (re.compile(r"/(?:admin|operator)/.*"), MAX_FORM_BYTES),

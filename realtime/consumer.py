@@ -32,6 +32,8 @@ from realtime.requests import (
     VerdictRequest,
     parse_request,
 )
+from telemetry.logs import about
+from telemetry.traces import span
 from tenants.access.admission import Peer, admit, charge
 from tenants.access.callers import Caller
 from tenants.limits.nesting import shallow
@@ -78,12 +80,15 @@ class ConversationSocket(AsyncWebsocketConsumer):
         await self._stack.enter_async_context(in_background(self._await_hello()))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        if not (self._closed or self._outbox.ended):
+            with about(conversation=self._conversation), span("socket frame", kind="SERVER", parent=""):
+                await self._handle(text_data or bytes_data or "")
+
+    async def _handle(self, text: str | bytes) -> None:
         frame = None
-        if self._closed or self._outbox.ended:
-            return
         try:
             try:
-                frame = shallow(read_json(text_data or bytes_data or ""))
+                frame = shallow(read_json(text))
             finally:
                 # Garbage counts too, and a refusal can name the frame that it refuses.
                 await self._charge()

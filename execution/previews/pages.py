@@ -20,6 +20,7 @@ from planning.editing.storyline_pages import ONE, posted_draft
 from planning.editing.storylines import guide_row, save_draft, standings
 from planning.storylines import StorylineDraft
 from tenants.access.callers import issue_token
+from tenants.access.standing import Issuer
 from tenants.models import Preview
 from tenants.problems import WrongStage
 from tenants.sites.admin import admin_site
@@ -70,4 +71,6 @@ def _preview(request: HttpRequest, agent: str, storylines: list[StartPlan]) -> H
     # Marked first, so that no call of its is ever seen as billable.
     id = str(Preview.objects.create(conversation=uuid4()).conversation)
     runtime.wait_for(start_conversation(runtime.journal, start, *storylines, id=id))
-    return JsonResponse({"id": id, "token": issue_token(tenant=visit.tenant.id, conversation=id)})
+    return JsonResponse(
+        {"id": id, "token": issue_token(Issuer.of_person(visit.tenant.id, visit.person), conversation=id)}
+    )

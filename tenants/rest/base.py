@@ -11,6 +11,7 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from telemetry.logs import note
 from tenants.access.admission import Peer, admit
 from tenants.access.callers import Caller, Role
 from tenants.limits.nesting import shallow
@@ -44,6 +45,7 @@ class TenantView(APIView):
         scheme, _, secret = meta.get("HTTP_AUTHORIZATION", "").partition(" ")
         self.peer = Peer(meta.get("HTTP_ORIGIN"), meta.get("HTTP_HOST", ""), meta.get("REMOTE_ADDR", ""))
         self.caller = admit(secret.strip() if scheme.lower() == "bearer" else "", self.peer)
+        note(tenant=self.caller.tenant)
         self._scope.enter_context(as_tenant(self.caller.tenant))
         # The target comes first, so that a 403 never reveals that someone else's exists.
         self.locate(**kwargs)

@@ -1,4 +1,4 @@
-"""A real Chromium, which fails a test on any script error."""
+"""A real Chromium, which fails a test on any script error or breach of a page's policy."""
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -18,6 +18,7 @@ def browser():
 def page(browser):
     page, errors = browser.new_context().new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
     yield page
     page.context.close()
     assert errors == []
