@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONCE, NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from planloom.home import generated_secret, home
+from planloom.sign_in import mail_settings, oidc_providers, public_url
 from telemetry.logs import OUR_LOGGERS
 
 env = environ.Env()
@@ -99,6 +99,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
 ]
 MIDDLEWARE = [
     "telemetry.requests.Observed",
@@ -136,6 +139,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "tenants.people.adapter.ways_in",
             ]
         },
     }
@@ -144,7 +148,12 @@ TEMPLATES = [
 AUTH_USER_MODEL = "tenants.Person"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_URL = ACCOUNT_LOGOUT_REDIRECT_URL = "/accounts/login/"
-LOGIN_REDIRECT_URL = "/workspace/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+]
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 ACCOUNT_ADAPTER = "tenants.people.adapter.Accounts"
 ACCOUNT_LOGIN_METHODS = {"email"}
 # Nobody can sign up, but allauth reads from this which fields an account has.
@@ -152,6 +161,20 @@ ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_RATE_LIMITS = {"invite": "100/h/user"}
+MFA_ADAPTER = "tenants.people.adapter.TwoFactor"
+MFA_TOTP_ISSUER = "Planloom"
+MFA_TOTP_TOLERANCE = 1
+# Whether an address is proven is ours to track: see tenants.people.credentials.
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+SOCIALACCOUNT_ADAPTER = "tenants.people.sso.SingleSignOn"
+SOCIALACCOUNT_PROVIDERS = oidc_providers(env)
+# A form could not lead to the provider, since browsers hold its redirects to form-action too.
+SOCIALACCOUNT_LOGIN_ON_GET = True
+globals().update(mail := mail_settings(env))
+SENDS_MAIL = bool(mail)
 CACHES = {
     # Sign-in attempts are counted here, so every process must see the same one.
     "default": {
@@ -163,16 +186,11 @@ CACHES = {
 }
 
 # For a proxy that rewrites Host or sends no X-Forwarded-Proto, and so hides the address that browsers use.
-PUBLIC_URL = env.str("PLANLOOM_PUBLIC_URL", "").rstrip("/").lower()
-public = urlsplit(PUBLIC_URL)
-if PUBLIC_URL and (
-    public.scheme not in ("http", "https") or f"{public.scheme}://{public.netloc}" != PUBLIC_URL
-):
-    raise ImproperlyConfigured("PLANLOOM_PUBLIC_URL must be a scheme and a host, like https://plans.example.")
+PUBLIC_URL = public_url(env)
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 # All of this gives way on loopback, and where the public address is itself plain HTTP.
-SECURE_SSL_REDIRECT = PRODUCTION and public.scheme != "http"
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT or public.scheme == "https"
+SECURE_SSL_REDIRECT = PRODUCTION and not PUBLIC_URL.startswith("http:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT or PUBLIC_URL.startswith("https:")
 # Probes come by address, and by the time that an API call could be redirected its key has been sent.
 SECURE_REDIRECT_EXEMPT = [r"^api/", r"^(healthz|readyz|metrics)$"]
 SECURE_HSTS_SECONDS = env.int("PLANLOOM_HSTS_SECONDS", 365 * 24 * 3600 if PRODUCTION else 0)
@@ -199,6 +217,7 @@ DATETIME_FORMAT = "j M Y, H:i"
 UNFOLD = {
     "SHOW_HISTORY": False,
     "STYLES": ["/static/planloom/site.css", "/static/planloom/frame.css"],
+    "SCRIPTS": ["/static/planloom/site.js"],
     "SITE_FAVICONS": [{"rel": "icon", "href": "/static/planloom/icon.svg"}],
     "COLORS": {
         "primary": {

@@ -9,6 +9,15 @@ from tenants.sites.admin import admin_site
 from tenants.sites.operator import operator_site
 
 PAGES = (
+    "execution.health_page",
+    "tenants.console.billing",
+    "tenants.console.endpoints",
+    "tenants.console.grid",
+    "tenants.console.people",
+    "tenants.console.residency",
+    "tenants.console.tenants",
+    "tenants.people.keys_page",
+    "tenants.people.people_page",
     "tenants.sites.trail",
     "planning.editing.agent_pages",
     "planning.editing.storyline_pages",

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tenants.models import AuditEntry, OperatorAuditEntry
+from tenants.models import AuditEntry, OperatorAuditEntry, Person
 from tenants.scope import EVERY_TENANT, current_scope
 
 Values = Mapping[str, object]
@@ -22,3 +22,7 @@ def audit(
         before, after = ({key: values.get(key) for key in changed} for values in (before, after))
     trail = OperatorAuditEntry if current_scope() == EVERY_TENANT else AuditEntry
     trail.objects.create(actor=actor, action=action, subject=subject[:300], before=before, after=after)
+
+
+def actor_of(person: Person) -> str:
+    return f"person:{person.email}"[:200]

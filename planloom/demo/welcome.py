@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from planloom.demo.keys import demo_key, demo_login
+from planloom.demo.keys import demo_key, demo_login, demo_operator
 from planloom.demo.projects import has_notebooks
 from planning.bundles.spec import Bundle
 
@@ -18,9 +18,17 @@ def welcome(bundle: Bundle, origin: str) -> Text:
             text.append(f"  {agent.title or agent.slug}\n    ")
             text.append(f"{origin}/chat/#key={client_key}&agent={agent.slug}\n", "cyan")
         if has_notebooks(tenant):
-            email, password = demo_login(tenant.slug)
-            text.append("  Notebook workspace\n    ")
-            text.append(f"{origin}/workspace/\n", "cyan")
-            text.append(f"    Email: {email}\n    Password: {password}\n")
+            text.append(
+                _login("Notebook workspace", f"{origin}/workspace/", *demo_login(tenant.slug, "analyst"))
+            )
+        text.append(_login("Admin site", f"{origin}/admin/", *demo_login(tenant.slug, "admin")))
         text.append(f"  Developer key\n    {demo_key(tenant.slug, 'developer')}\n")
+    text.append("\nAll tenants\n", "bold")
+    text.append(_login("Operator console", f"{origin}/operator/", *demo_operator()))
     return text.append(f"\nAPI: {origin}/api/v1\nPress Ctrl-C to stop.")
+
+
+def _login(title: str, address: str, email: str, password: str) -> Text:
+    return Text.assemble(
+        f"  {title}\n    ", (address, "cyan"), f"\n    Email: {email}\n    Password: {password}\n"
+    )

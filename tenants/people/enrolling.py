@@ -1,16 +1,20 @@
-"""Adds people to the current tenant, and gives them passwords."""
+"""Adds people on the word of whoever runs the server."""
 
-import secrets
 from typing import Annotated
 
+from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
 from pydantic import AfterValidator, StringConstraints
 
+from tenants.audit import audit
 from tenants.fields import Closed, Name
 from tenants.models import Membership, Person
+from tenants.people.credentials import reclaim
+from tenants.people.memberships import set_operator, set_role
 from tenants.people.roles import PersonRole
+from tenants.scope import across_tenants
 
 DEFAULT_ROLE: PersonRole = "analyst"
 
@@ -37,23 +41,33 @@ class Newcomer(Closed):
 
 
 @transaction.atomic
-def enrol(newcomer: Newcomer) -> Membership:
-    """A new person cannot sign in until they are given a password."""
-    person, _ = Person.objects.update_or_create(
-        email=newcomer.email, defaults=newcomer.model_dump(include={"name"}, exclude_none=True)
-    )
-    membership, _ = Membership.objects.update_or_create(
-        person=person,
-        defaults=newcomer.model_dump(include={"role"}, exclude_none=True),
-        create_defaults={"role": newcomer.role or DEFAULT_ROLE},
-    )
-    return membership
+def enrol(newcomer: Newcomer, *, actor: str) -> Membership:
+    """Into the current tenant. A person with no usable password afterwards needs to be given one."""
+    known = Membership.objects.filter(person__email=newcomer.email).exists()
+    person = _person(newcomer, gains_access=not known, actor=actor)
+    if newcomer.role or not known:
+        set_role(person, newcomer.role or DEFAULT_ROLE, actor=actor)
+    return Membership.objects.get(person=person)
 
 
-def reset_password(person: Person) -> str:
-    """Return a new password. The change signs the person out everywhere."""
-    # Letters and digits only, so that a double click selects all of it.
-    password = secrets.token_hex(12)
-    person.set_password(password)
-    person.save(update_fields=["password"])
-    return password
+@transaction.atomic
+def enrol_operator(newcomer: Newcomer, *, actor: str) -> Person:
+    person = _person(newcomer, gains_access=True, actor=actor)
+    set_operator(person, True, actor=actor)
+    return person
+
+
+def _person(newcomer: Newcomer, *, gains_access: bool, actor: str) -> Person:
+    person, created = Person.objects.get_or_create(
+        email=newcomer.email, defaults={"proven": True, "password": make_password(None)}
+    )
+    if gains_access and not person.proven:
+        reclaim(person, actor=actor)
+    if newcomer.name and newcomer.name != person.name:
+        before, person.name = person.name, newcomer.name
+        person.save(update_fields=["name"])
+        if not created:
+            with across_tenants():
+                values = {"before": {"name": before}, "after": {"name": person.name}}
+                audit(actor=actor, action="Changed name", subject=person.email, **values)
+    return person

@@ -88,8 +88,7 @@ def save_tenant(spec: TenantSpec, *, actor: str) -> Tenant:
     tenant, _ = ensure_tenant(spec.slug, actor=actor)
     before = describe_tenant(tenant)
     columns = spec.model_dump(include=set(TENANT_COLUMNS), exclude_unset=True)
-    Tenant.objects.filter(id=tenant.id).update(**columns)
-    tenant.refresh_from_db()
+    tenant, _ = Tenant.objects.update_or_create(id=tenant.id, defaults=columns)
     endpoints = Endpoint.objects.in_bulk({*spec.models.values(), *spec.grants}, field_name="name")
     if missing := {*spec.models.values(), *spec.grants} - endpoints.keys():
         raise Invalid([Fault("unknown_endpoint", "", f'No endpoint is named "{name}".') for name in missing])

@@ -28,7 +28,7 @@ class TenantSite(Site):
         if (chosen := request.session.get(CHOSEN)) != visit.tenant.id:
             if chosen is not None and request.method == "POST":
                 raise Forbidden("You no longer belong to the tenant that this page was opened in.")
-            _choose(request, visit.tenant.id, replacing=chosen is not None)
+            choose_tenant(request, visit.tenant.id, replacing=chosen is not None)
         return visit
 
     def scope(self, visit: Visit) -> AbstractContextManager[None]:
@@ -43,11 +43,11 @@ def switch(request: HttpRequest) -> HttpResponse:
     tenants = {each.tenant.slug: each.tenant_id for each in visit_of(request).memberships}
     if (slug := request.POST.get("tenant")) not in tenants:
         raise NotFound("tenant")
-    _choose(request, tenants[slug], replacing=True)
+    choose_tenant(request, tenants[slug], replacing=True)
     return redirect("admin:index")
 
 
-def _choose(request: HttpRequest, tenant: int, *, replacing: bool) -> None:
+def choose_tenant(request: HttpRequest, tenant: int, *, replacing: bool) -> None:
     request.session[CHOSEN] = tenant
     if replacing:
         # A form left open in another tab must not be saved into this tenant.

@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 from django.http import HttpRequest
 
+from tenants.audit import actor_of
 from tenants.models import Membership, Person, Tenant
 from tenants.people.roles import PersonRole
 
@@ -31,7 +32,7 @@ class Visit:
 
     @property
     def actor(self) -> str:
-        return f"person:{self.person.email}"[:200]
+        return actor_of(self.person)
 
 
 def visit_of(request: HttpRequest) -> Visit:

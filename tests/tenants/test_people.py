@@ -243,8 +243,8 @@ def test_the_api_ignores_cookies(harbour, email):
     assert not hasattr(response.wsgi_request, "session")
 
 
-@pytest.mark.parametrize("route", ["signup/", "password/reset/", "email/"])
-def test_there_is_no_sign_up_and_nothing_that_needs_mail(route):
+@pytest.mark.parametrize("route", ["signup/", "email/", "sso/"])
+def test_there_is_no_sign_up_and_no_change_of_address(route):
     assert new_client().get(f"/accounts/{route}").status_code == 404
 
 
@@ -257,8 +257,10 @@ def test_adding_a_known_person_changes_only_what_is_given(harbour, make_tenant, 
     client, second = signed_in(harbour, email, "--role", "admin", "--name", "Night shift"), make_tenant()
     assert person(second, email.upper()) == person(harbour, email) == ""
     assert (role_in(harbour), role_in(second)) == ("admin", "analyst")
-    person(harbour, email, "--role", "developer")
-    assert role_in(harbour) == "developer"
+    with pytest.raises(CommandError, match="is the only admin"):
+        person(harbour, email, "--role", "developer")
+    person(second, email, "--role", "developer")
+    assert role_in(second) == "developer"
     assert client.get(SESSION).json()["person"]["name"] == "Night shift"
 
 

@@ -7,10 +7,13 @@ from django.core.management import BaseCommand, CommandError
 
 from planloom.migrating import require_database
 from tenants.models import Tenant
-from tenants.people.enrolling import DEFAULT_ROLE, Newcomer, enrol, reset_password
+from tenants.people.credentials import password_if_needed
+from tenants.people.enrolling import DEFAULT_ROLE, Newcomer, enrol
 from tenants.people.roles import PersonRole
-from tenants.problems import Invalid, parse
+from tenants.problems import Invalid, WrongStage, parse
 from tenants.scope import as_tenant
+
+ACTOR = "command:person"
 
 
 class Command(BaseCommand):
@@ -27,7 +30,7 @@ class Command(BaseCommand):
         parser.add_argument(
             "--reset-password",
             action="store_true",
-            help="Print a new password, and sign them out everywhere.",
+            help="Print a new password, turn two-factor off, and sign them out everywhere.",
         )
 
     def handle(self, *args: Any, tenant: str, **options: Any) -> str | None:
@@ -38,8 +41,11 @@ class Command(BaseCommand):
         require_database()
         if (found := Tenant.objects.filter(slug=tenant).first()) is None:
             raise CommandError(f'There is no tenant "{tenant}". Create it with `planloom apply`.')
-        with as_tenant(found.id):
-            membership = enrol(newcomer)
+        try:
+            with as_tenant(found.id):
+                membership = enrol(newcomer, actor=ACTOR)
+        except WrongStage as error:
+            raise CommandError(error) from None
         person = membership.person
         self.stderr.write(f"{person.email} has the role {membership.role} in {tenant}.", self.style.SUCCESS)
-        return reset_password(person) if options["reset_password"] or not person.password else None
+        return password_if_needed(person, reset=options["reset_password"], actor=ACTOR)
