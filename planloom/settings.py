@@ -32,6 +32,7 @@ KERNEL_PYTHON = Path(env.str("PLANLOOM_KERNEL_PYTHON", "") or sys.executable)
 KERNEL_IDLE_SECONDS = env.float("PLANLOOM_KERNEL_IDLE_SECONDS", 600.0)
 KERNEL_MEMORY_MB = env.int("PLANLOOM_KERNEL_MEMORY_MB", 2048)
 CELL_SECONDS = env.float("PLANLOOM_CELL_SECONDS", 300.0)
+EMBEDDING_MODEL = env.str("PLANLOOM_EMBEDDING_MODEL", "")
 SOURCE_URLS = {
     "arxiv": env.str("PLANLOOM_ARXIV_URL", "") or "https://export.arxiv.org",
     "huggingface": env.str("PLANLOOM_HUGGINGFACE_URL", "") or "https://huggingface.co",
