@@ -22,8 +22,18 @@ def read_bundle(path: Path, *, extra_endpoints: Sequence[dict[str, object]] = ()
 
 
 def parse_bundle(content: bytes, *, name: str, extra_endpoints: Sequence[dict[str, object]] = ()) -> Bundle:
+    data = parse_document(content, name=name)
+    if not data:
+        raise Malformed("The file describes nothing. A bundle has `endpoints`, `tenants` or both.")
+    if extra_endpoints:
+        data["endpoints"] = [*data.get("endpoints", ()), *extra_endpoints]
+    return parse(Bundle, data)
+
+
+def parse_document(content: bytes, *, name: str) -> Any:
+    """JSON if `name` says so, and otherwise YAML."""
     if len(content) > MAX_BYTES:
-        raise TooLarge(f"A bundle can be at most {MAX_BYTES:,} bytes. Split it into several.")
+        raise TooLarge(f"A file can be at most {MAX_BYTES:,} bytes. Split it into several.")
     try:
         if name.lower().endswith(".json") and content.strip():
             data = json.loads(content, object_pairs_hook=_mapping)
@@ -41,11 +51,7 @@ def parse_bundle(content: bytes, *, name: str, extra_endpoints: Sequence[dict[st
         raise Malformed(f"This is not valid JSON: {error}.") from None
     except (ValueError, OverflowError):
         raise Malformed("The file has a number or an escaped character that is out of range.") from None
-    if not shallow(data):
-        raise Malformed("The file describes nothing. A bundle has `endpoints`, `tenants` or both.")
-    if extra_endpoints:
-        data["endpoints"] = [*data.get("endpoints", ()), *extra_endpoints]
-    return parse(Bundle, data)
+    return shallow(data)
 
 
 def _mapping(pairs: list[tuple[str, Any]], where: str = "") -> dict[str, Any]:
@@ -67,7 +73,7 @@ class _YamlReader:
     def value(self, node: yaml.Node | None) -> Any:
         self._values += 1
         if self._values > MAX_VALUES:
-            raise TooLarge(f"With its aliases expanded, the bundle has over {MAX_VALUES:,} values.")
+            raise TooLarge(f"With its aliases expanded, the file has over {MAX_VALUES:,} values.")
         if node is None or node.tag.endswith(":null"):
             return None
         if isinstance(node, yaml.SequenceNode):
