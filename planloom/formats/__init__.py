@@ -1,0 +1,1 @@
+"""How pages write dates. A locale's formats override those in the settings."""

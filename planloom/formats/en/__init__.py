@@ -1,0 +1,1 @@
+"""The one locale of the server's pages."""
