@@ -21,7 +21,7 @@ PAGES = {**dict.fromkeys(LISTS, ""), "billing": PERIOD, "residency": f"{PERIOD}&
 TENANTS, ENDPOINTS, CALLS_EACH, REQUESTS = 200, 10, 3, 9
 CALLS = """
 INSERT INTO tenants_modelcall
-    (tenant_id, at, conversation, role, endpoint, model, region, input_tokens, output_tokens, seconds, outcome)
+ (tenant_id, at, conversation, role, endpoint, model, region, input_tokens, output_tokens, seconds, outcome)
 SELECT %(tenant)s, now() - (%(count)s - n) * interval '28 days' / %(count)s, md5(n::text)::uuid,
     'chat', 'endpoint-' || k, 'small', 'eu', 400, 60, 1, CASE WHEN n %% 50 = 0 THEN 'timeout' ELSE 'stop' END
 FROM generate_series(1, %(count)s) n, generate_series(1, %(each)s) k ORDER BY n
@@ -33,7 +33,8 @@ SELECT %(tenant)s, md5(n::text)::uuid FROM generate_series(1, %(count)s, 100) n
 STREAMS = """
 INSERT INTO execution_stream
     (tenant_id, id, kind, conversation, created_at, version, view, "user", holder, pool, trace)
-SELECT %(tenant)s, md5(n || kind)::uuid, kind, md5(n::text)::uuid, now(), 1, '{"stalled": false}', '', '', '', ''
+SELECT %(tenant)s, md5(n || kind)::uuid, kind, md5(n::text)::uuid, now(), 1,
+    '{"stalled": false}', '', '', '', ''
 FROM generate_series(1, %(count)s) n, unnest(ARRAY['conversation', 'plan']) kind
 """
 
@@ -43,7 +44,9 @@ def fill(conversations: int) -> Client:
     from tenants.scope import across_tenants
 
     tenants = Tenant.objects.bulk_create(Tenant(slug=f"tenant-{n:03}") for n in range(TENANTS))
-    endpoints = Endpoint.objects.bulk_create(Endpoint(name=f"endpoint-{n}", api="openai") for n in range(ENDPOINTS))
+    endpoints = Endpoint.objects.bulk_create(
+        Endpoint(name=f"endpoint-{n}", api="openai") for n in range(ENDPOINTS)
+    )
     with across_tenants(), connection.cursor() as cursor:
         Assignment.objects.bulk_create(
             Assignment(tenant=tenant, role=role, endpoint=endpoints[0])
@@ -83,7 +86,7 @@ def main() -> None:
         client = fill(conversations)
         for page, query in PAGES.items():
             times = [seconds_for(client, f"/operator/{page}/{query}") for _ in range(REQUESTS)]
-            print(f"{page:12} median {statistics.median(times) * 1000:4.0f} ms, best {min(times) * 1000:4.0f} ms")
+            print(f"{page:12} {statistics.median(times) * 1000:4.0f} ms (median of {REQUESTS})")
         print(f"billing CSV  {seconds_for(client, f'/operator/billing/usage.csv{PERIOD}'):.1f} s")
 
 

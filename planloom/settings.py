@@ -214,7 +214,7 @@ SESSION_COOKIE_NAME = "planloom_session"
 CSRF_COOKIE_NAME = "planloom_csrf"
 CSRF_COOKIE_HTTPONLY = True
 
-DATETIME_FORMAT = "j M Y, H:i"
+FORMAT_MODULE_PATH = "planloom.formats"
 UNFOLD = {
     "SHOW_HISTORY": False,
     "STYLES": ["/static/planloom/site.css", "/static/planloom/frame.css"],

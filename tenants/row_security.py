@@ -18,6 +18,9 @@ from tenants.scope import active_scope
 NEEDS_NO_TENANT = re.compile(
     r"\s*(BEGIN|COMMIT|ROLLBACK|SAVEPOINT|RELEASE|SET|CREATE|ALTER|DROP|REINDEX|VACUUM)\b", re.IGNORECASE
 )
+# The planner takes a bare IN to pass one row in a hundred, and then sorts whole tables that it should read
+# by index. It takes IS NOT NULL to pass nearly all, which is right: the ORM has filtered already.
+POLICY = "CASE WHEN current_setting('planloom.tenant', true) IN ('*', tenant_id::text) THEN 1 END IS NOT NULL"
 
 
 def protect(*tables: str) -> migrations.RunPython:
@@ -28,10 +31,7 @@ def protect(*tables: str) -> migrations.RunPython:
             return
         for table in tables:
             editor.execute(f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
-            editor.execute(
-                f"CREATE POLICY tenant ON {table} "
-                "USING (current_setting('planloom.tenant', true) IN (tenant_id::text, '*'))"
-            )
+            editor.execute(f"CREATE POLICY tenant ON {table} USING ({POLICY})")
 
     return migrations.RunPython(add_policies)
 

@@ -17,7 +17,7 @@ from tenants.sites.site import Link
 from tenants.sites.spreadsheets import csv_response
 from tenants.sites.visits import OPERATORS
 
-BATCH = 2000
+BATCH = 5000
 COLUMNS = (
     "tenant",
     "conversation",

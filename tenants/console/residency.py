@@ -72,7 +72,7 @@ def destinations(tenant: Tenant, period: Period) -> list[Destination]:
                 "allowed" if tenant.allows_region(region) else "outside",
             )
             for endpoint, model, region, calls, first, last in models.annotate(
-                Count("id"), Min("at"), Max("at")
+                calls=Count("*"), first=Min("at"), last=Max("at")
             )
         ]
         hosts = HostCalls.objects.filter(day__range=(period.first, period.last))

@@ -12,8 +12,9 @@ PUBLIC = "https://plans.example"
 
 
 @pytest.fixture(autouse=True)
-def _quick_hashes():
-    with override_settings(PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"]):
+def _quick_hashes_and_plain_http():
+    hashers = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    with override_settings(PASSWORD_HASHERS=hashers, SECURE_SSL_REDIRECT=False):
         yield
 
 
