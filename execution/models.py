@@ -110,7 +110,7 @@ class Entry(TenantOwned):
     A stream's own row cannot serve: an index on what changes there would slow every commit.
     """
 
-    stream = models.UUIDField(unique=True)
+    stream = models.UUIDField()
     kind = models.CharField(max_length=16)
     conversation = models.UUIDField()
     version = models.IntegerField(default=0, help_text="How much of the stream it has taken in.")
@@ -128,6 +128,7 @@ class Entry(TenantOwned):
     position = models.IntegerField(default=0, help_text="That step's number, from 1.")
 
     class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["stream", "tenant"], name="one_entry_per_stream")]
         indexes = [
             models.Index(fields=["tenant", "kind", "id"], name="entries_newest"),
             models.Index(fields=["tenant", "kind", "agent", "id"], name="entries_of_agent"),

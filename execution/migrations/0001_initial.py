@@ -65,7 +65,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("stream", models.UUIDField(unique=True)),
+                ("stream", models.UUIDField()),
                 ("kind", models.CharField(max_length=16)),
                 ("conversation", models.UUIDField()),
                 (
@@ -413,6 +413,10 @@ class Migration(migrations.Migration):
                 fields=["tenant"],
                 name="entries_waiting",
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="entry",
+            constraint=models.UniqueConstraint(fields=("stream", "tenant"), name="one_entry_per_stream"),
         ),
         migrations.AddIndex(
             model_name="offer",

@@ -1,0 +1,58 @@
+"""The chores that every web process does beside its requests. Any number may do them at once."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from execution.catalog.updating import catalog_batch
+from execution.catalog.usage import sum_up_past_days
+from execution.log.journal import DATABASE_AWAY, Journal
+from execution.privacy.erasure import remove_stray_uploads
+from execution.privacy.retention import apply_retention
+from tenants.models import Tenant
+from tenants.scope import as_tenant
+from tenants.threads import in_thread
+
+logger = logging.getLogger(__name__)
+
+CATALOG_SECONDS = 1
+TIDY_SECONDS = 600
+
+
+async def keep_up(journal: Journal) -> None:
+    await asyncio.gather(
+        _every(CATALOG_SECONDS, update_catalog), _every(TIDY_SECONDS, partial(tidy, journal))
+    )
+
+
+async def update_catalog() -> None:
+    after: int | None = 0
+    while after is not None:
+        after = await in_thread(catalog_batch)(after)
+
+
+async def tidy(journal: Journal) -> None:
+    for tenant in await in_thread(lambda: list(Tenant.objects.values_list("id", flat=True)))():
+        with as_tenant(tenant):
+            for chore in (
+                partial(apply_retention, journal),
+                in_thread(remove_stray_uploads),
+                in_thread(sum_up_past_days),
+            ):
+                await _attempt(chore)
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+    while True:
+        await _attempt(chore)
+        await asyncio.sleep(seconds)
+
+
+async def _attempt(chore: Callable[[], Awaitable[None]]) -> None:
+    try:
+        await chore()
+    except DATABASE_AWAY as error:
+        logger.warning("Upkeep must wait for the database: %r", error)
+    except Exception:
+        logger.exception("A chore failed, and will be tried again.")
