@@ -12,6 +12,7 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import path, re_path
 
 from execution.runtime import in_background, open_engine, open_runtime
+from execution.upkeep import keep_up
 from planloom.bodies import WholeBodies
 from planloom.cors import CrossOrigin
 from realtime.consumer import ConversationSocket
@@ -41,6 +42,7 @@ async def shared_state() -> AsyncIterator[dict[str, object]]:
         register = Register(settings.MAX_SOCKETS)
         await stack.enter_async_context(in_background(register.watch()))
         hub = await stack.enter_async_context(open_hub(layer))
+        await stack.enter_async_context(in_background(keep_up(runtime.journal)))
         yield {"runtime": runtime, "hub": hub, "register": register}
 
 

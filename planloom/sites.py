@@ -9,6 +9,11 @@ from tenants.sites.admin import admin_site
 from tenants.sites.operator import operator_site
 
 PAGES = (
+    "execution.watching.charts",
+    "execution.watching.inbox",
+    "execution.watching.lists",
+    "execution.watching.privacy",
+    "execution.watching.timelines",
     "execution.health_page",
     "tenants.console.billing",
     "tenants.console.endpoints",

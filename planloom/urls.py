@@ -11,6 +11,7 @@ from execution.conversations import rest as conversations
 from execution.log import rest as log
 from execution.models import Worker
 from execution.plans import rest as plans
+from execution.privacy import rest as privacy
 from execution.projects import cells_rest as cells
 from execution.projects import rest as projects
 from planloom import monitoring
@@ -40,6 +41,11 @@ api = [
     path("conversations/<uuid:id>/files/<uuid:file>", guiding.FileContent.as_view()),
     path("conversations/<uuid:id>/storylines/<slug:slug>", guiding.Storylines.as_view()),
     path("conversations/<uuid:id>/events", log.ConversationEvents.as_view()),
+    path("conversations/<uuid:id>/export", privacy.ExportConversation.as_view()),
+    path("conversations/<uuid:id>/erase", privacy.EraseConversation.as_view()),
+    path("users/export", privacy.ExportUser.as_view()),
+    path("users/erase", privacy.EraseUser.as_view()),
+    path("retention", privacy.Retention.as_view()),
     path("plans/<uuid:id>", plans.PlanDetail.as_view()),
     path("plans/<uuid:id>/events", log.PlanEvents.as_view()),
     path("plans/<uuid:id>/cancel", plans.CancelPlan.as_view()),
