@@ -3,14 +3,26 @@
 import os
 from contextlib import contextmanager
 from dataclasses import replace
+from io import StringIO
+from unittest import mock
 
 import pytest
+from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
+from allauth.mfa.totp.internal.auth import TOTP
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import transaction
+from django.test import override_settings
 
 from planloom.demo.programs import POSTGRES, locate
+from tenants.models import Endpoint, Person
+from tenants.outbound.signing import signing_secret
+from tenants.resealing import reseal_all
+from tenants.sealing import seal, unseal
 from tests.support.api import until
 from tests.support.deployment import Deployment
 from tests.support.services import free_port
-from tests.support.shops import sql
+from tests.support.shops import AGENTS, Shop, sql
 from tests.support.team import script
 
 FILE = bytes(range(256))
@@ -22,7 +34,7 @@ def unmigrated(folder, postgres=None, redis=None):
     deployment = Deployment(folder, postgres, redis)
     deployment.ports = [free_port()]
     if postgres:
-        deployment.env["PATH"] = os.pathsep.join([str(locate(POSTGRES).parent), os.environ["PATH"]])
+        deployment.env["PATH"] = os.pathsep.join([str(locate(POSTGRES).resolve().parent), os.environ["PATH"]])
     else:
         deployment.env.update(DATABASE_URL="", REDIS_URL="")
     try:
@@ -31,76 +43,85 @@ def unmigrated(folder, postgres=None, redis=None):
         deployment.__exit__()
 
 
-def used(deployment, model):
-    """Starts it, and leaves a conversation with a reply and a file."""
-    model.script = script("small_talk", quick="Hello")
-    deployment.apply(
-        {
-            "endpoints": [
-                {"name": "m", "api": "openai", "base_url": model.url, "model": "quick", "api_key": "k3y"}
-            ],
-            "tenants": [
-                {
-                    "slug": "acme",
-                    "models": dict.fromkeys(("chat", "quick", "planning"), "m"),
-                    "agents": [
-                        {"slug": "team", "kind": "team", "members": [{"name": "writer", "skills": ["W"]}]}
-                    ],
-                }
-            ],
-        }
-    )
-    chat = deployment.start().api("acme").chat()
-    chat.ask("Before")
-    until(deployment.is_idle)
-    return chat, chat.upload("a.bin", FILE), chat.state()
-
-
-def goes_on(deployment, model, chat, file, state):
-    url = deployment.start().urls[0]
-    chat = replace(chat, staff=replace(chat.staff, url=url), user=replace(chat.user, url=url))
-    assert chat.state() == state
-    assert chat.staff.expect(200, "GET", f"/conversations/{chat.id}/files/{file}") == FILE
-    assert chat.ask("After") == "Hello"
-    assert {name.lower(): value for name, value in model.calls[-1].headers.items()}[
-        "authorization"
-    ] == "Bearer k3y"
-    assert "match their" in deployment.run("verify").stdout
+def counts(deployment):
+    tables = ("execution_event", "execution_stream", "execution_upload", "tenants_apikey", "tenants_tenant")
+    return [sql(deployment, f"SELECT count(*) FROM {table}")[0][0] for table in tables]
 
 
 @pytest.mark.both_modes
-def test_a_live_backup_restores_and_survives_a_change_of_secret(tmp_path, pytestconfig, model):
-    services, backup = (pytestconfig.postgres, pytestconfig.redis), tmp_path / "backup"
-    with unmigrated(tmp_path / "old", *services) as old:
-        if old.production:
-            old.run("migrate")
-        before = used(old, model)
-        old.run("backup", backup)
-        assert "not empty" in old.run("restore", backup, check=False).stderr
-    assert backup.stat().st_mode & 0o077 == 0
-
-    with unmigrated(tmp_path / "new", *services) as new:
+def test_a_backup_of_a_live_system_restores_every_tenants_rows(tmp_path, pytestconfig, deployment, chat):
+    upload, backup = chat.upload("a.bin", FILE), tmp_path / "backup"
+    until(deployment.is_idle)
+    with unmigrated(tmp_path / "new", pytestconfig.postgres, pytestconfig.redis) as new:
+        deployment.env["PATH"], before = new.env["PATH"], counts(deployment)
+        deployment.run("backup", backup)
+        assert backup.stat().st_mode & 0o077 == 0
         new.run("restore", backup)
-        old_secret, new.env["PLANLOOM_SECRET_KEY"] = new.env["PLANLOOM_SECRET_KEY"], "another secret"
-        assert "endpoint 1, sealed_key" in new.run("reseal", check=False).stderr
-        new.env["PLANLOOM_OLD_SECRET_KEYS"] = old_secret
-        new.run("reseal")
-        del new.env["PLANLOOM_OLD_SECRET_KEYS"]
-        # Tokens end with the secret that signed them. Keys do not.
-        goes_on(new, model, replace(before[0], user=before[0].staff), *before[1:])
+        assert counts(new) == before
+        [(content,)] = sql(new, "SELECT content FROM execution_upload WHERE id = %s", upload.replace("-", ""))
+        assert content == FILE
+        new.run("verify")
+        assert "not empty" in new.run("restore", backup, check=False).stderr
+        if new.production:
+            protected = "SELECT relname FROM pg_class WHERE relrowsecurity AND relforcerowsecurity ORDER BY 1"
+            assert sql(new, protected) == sql(deployment, protected)
 
 
 @pytest.mark.production
-def test_an_embedded_home_moves_to_postgresql_with_its_keys_and_secrets(tmp_path, pytestconfig, model):
+def test_an_embedded_home_moves_to_postgresql_and_its_conversations_go_on(tmp_path, pytestconfig, model):
+    model.script = script("small_talk", quick="Hello")
+    endpoint = {"name": "m", "api": "openai", "base_url": model.url, "model": "quick", "api_key": "k3y"}
+    tenant = {"slug": "acme", "models": dict.fromkeys(("chat", "quick", "planning"), "m"), "agents": AGENTS}
     with unmigrated(tmp_path / "new", pytestconfig.postgres, pytestconfig.redis) as new:
         new.run("migrate")
         with unmigrated(tmp_path / "old") as old:
+            # So that the home makes its own, which is not the new deployment's.
             del old.env["PLANLOOM_SECRET_KEY"]
-            chat, file, state = used(old, model)
+            old.apply({"endpoints": [endpoint], "tenants": [tenant]})
+            chat = Shop(old.start(), "acme", 1).key().chat()
+            chat.ask("Before")
+            file, state = chat.upload("a.bin", FILE), chat.state()
             assert "server is running" in new.run("move_in", old.folder, check=False).stderr
         new.run("move_in", old.folder)
-        for table in ("execution_event", "execution_stream", "tenants_modelcall", "tenants_auditentry"):
-            count = f"SELECT count(*) FROM {table}"
-            assert sql(new, count) == sql(old, count) != [(0,)]
-        assert "already has rows" in new.run("move_in", old.folder, check=False).stderr
-        goes_on(new, model, replace(chat, user=chat.staff), file, state)
+        assert counts(new) == counts(old)
+
+        api = replace(chat.staff, url=new.start().urls[0])
+        chat = replace(chat, staff=api, user=api)
+        assert chat.state() == state
+        assert api.expect(200, "GET", f"/conversations/{chat.id}/files/{file}") == FILE
+        chat.say("After")
+        assert chat.replies(2, seconds=90) == ["Hello", "Hello"]
+        assert "Bearer k3y" in model.calls[-1].headers.values()
+        # A sequence that was not moved on would hand out an id again.
+        Shop(new, "acme", 1).key()
+        new.run("verify")
+
+
+@pytest.mark.both_modes
+def test_after_resealing_the_old_secret_is_needed_no_more(make_tenant):
+    def reseal():
+        call_command("reseal", stdout=StringIO())
+
+    # The other tests share this database, and need their secrets as they were.
+    with transaction.atomic(), mock.patch("planloom.management.commands.reseal.require_database"):
+        with override_settings(SECRET_KEY="old"):
+            tenant = make_tenant()
+            signing = signing_secret(tenant)
+            endpoint = Endpoint.objects.create(name=tenant.slug, api="openai", sealed_key=seal("k3y"))
+            person = Person.objects.create(email=f"ada@{tenant.slug}.example")
+            totp, codes = TOTP.activate(person, "JBSWY3DP"), RecoveryCodes.activate(person)
+            spare = codes.get_unused_codes()
+        earlier = [settings.SECRET_KEY]
+        with (
+            override_settings(SECRET_KEY="new", SECRET_KEY_FALLBACKS=earlier),
+            pytest.raises(CommandError, match=f"endpoint {endpoint.pk}, sealed_key"),
+        ):
+            reseal()
+        with override_settings(SECRET_KEY="new", SECRET_KEY_FALLBACKS=["old"]):
+            assert f"endpoint {endpoint.pk}, sealed_key" not in reseal_all().unreadable
+        for row in (tenant, endpoint, totp.instance, codes.instance):
+            row.refresh_from_db()
+        with override_settings(SECRET_KEY="new"):
+            assert (signing_secret(tenant), unseal(endpoint.sealed_key)) == (signing, "k3y")
+            assert (unseal(totp.instance.data["secret"]), codes.get_unused_codes()) == ("JBSWY3DP", spare)
+        transaction.set_rollback(True)
