@@ -1,11 +1,10 @@
 """What the validator makes of a real model's plans, in GNN4TaskPlan's format of `nodes` and `links`."""
 
 import json
-import time
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
+from benchmarks.harness.rig import Rig
 from planning.agents.spec import AgentSpec
 from planning.graph.validator import validate
 from tenants.problems import Invalid
@@ -30,22 +29,25 @@ def as_plan(case: dict[str, Any]) -> dict[str, object]:
     return {"title": "A draft", "steps": steps}
 
 
-def report(folder: Path) -> None:
+async def drafts(rig: Rig) -> None:
+    """The validator on a real model's plans. It needs --data."""
+    if (folder := rig.data) is None:
+        print("Not run: give --data a folder with drafts.jsonl and the teams that it names.")
+        return
     cases = [json.loads(line) for line in (folder / "drafts.jsonl").read_bytes().splitlines()]
     teams = {
         name: AgentSpec(slug="team", kind="team", members=json.loads((folder / name).read_bytes()))
         for name in {case["team"] for case in cases}
     }
     plans = [(as_plan(case), teams[case["team"]]) for case in cases]
-    found: Counter[str] = Counter()
-    started = time.perf_counter()
-    for plan, team in plans:
-        try:
-            validate(plan, team)
-            found["valid"] += 1
-        except Invalid as invalid:
-            found.update({"refused", *(f"  with {fault.code}" for fault in invalid.faults)})
-    each = (time.perf_counter() - started) / len(plans)
-    print(f"\nThe validator on {len(plans)} drafts, {each * 1e6:.0f} µs each")
-    for outcome, count in sorted(found.items(), key=lambda pair: (pair[0][0] == " ", -pair[1])):
-        print(f"  {outcome:<28}{count:>4}")
+    row = rig.row(f"The validator on {len(plans)} drafts", per="draft")
+    for label in rig.interleaved(["Planloom"]):
+        found: Counter[str] = Counter()
+        async with rig.meter.lap(row, label, len(plans)):
+            for plan, team in plans:
+                try:
+                    validate(plan, team)
+                    found["valid"] += 1
+                except Invalid as invalid:
+                    found.update({"refused", *(fault.code for fault in invalid.faults)})
+    row.notes.append(", ".join(f"{count} {outcome}" for outcome, count in found.most_common()))

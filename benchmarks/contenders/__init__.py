@@ -1,0 +1,1 @@
+"""Programs that are timed, or that make load. Each runs in a process of its own."""

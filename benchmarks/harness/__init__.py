@@ -1,0 +1,1 @@
+"""What every benchmark is set up, timed and reported with."""

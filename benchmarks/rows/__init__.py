@@ -1,0 +1,1 @@
+"""The benchmarks. Each takes the rig, and fills rows of figures."""

@@ -1,0 +1,59 @@
+"""The whole product, REST in and socket out, against LangGraph called in its own process."""
+
+from collections.abc import Awaitable, Callable
+
+from benchmarks.harness.client import Chat
+from benchmarks.harness.langgraph import POOLED, TUNED, open_langgraph
+from benchmarks.harness.product import open_product
+from benchmarks.harness.rig import Rig
+from benchmarks.harness.work import REPLY, STEPS, chain, expect, keep_busy
+
+LANES = 50
+
+
+async def members(rig: Rig) -> None:
+    """The whole product on plans of HTTP members, against LangGraph."""
+    tasks = chain()
+    await _compare(rig, "HTTP members", "member", lambda chat: chat.run_plan(tasks, "service"), target=2)
+
+
+async def models(rig: Rig) -> None:
+    """The whole product on plans of model members, against LangGraph with langchain-openai."""
+    tasks = chain()
+    await _compare(rig, "model members", "model", lambda chat: chat.run_plan(tasks, "writer"), target=2)
+
+
+async def replies(rig: Rig) -> None:
+    """The whole product on routed and streamed replies, against LangGraph with langchain-openai."""
+    await _compare(rig, "streamed replies", "replies", lambda chat: chat.ask(REPLY), target=1)
+
+
+async def _compare(
+    rig: Rig, title: str, work: str, turn: Callable[[Chat], Awaitable[object]], *, target: float
+) -> None:
+    per, units, calls = ("turn", 1, 2) if work == "replies" else ("step", STEPS, STEPS)
+    mock, seconds = "member" if work == "member" else "model", rig.size(1.5, 0.5)
+    row = rig.row(
+        f"Whole product: {title}",
+        ["Planloom", *POOLED],
+        asides=list(TUNED),
+        unit=f"{per}s/s",
+        per=per,
+        better="higher",
+        target=target,
+        peers=True,
+    )
+    async with open_product(rig) as product:
+        chats = await product.chats(LANES)
+        with open_langgraph(rig) as langgraph:
+            for label in rig.interleaved(list(row.series)):
+                before = await rig.calls_to(mock)
+                async with rig.meter.lap(row, label, trail=product.caught_up) as lap:
+                    if label == "Planloom":
+                        runs = await keep_busy(lambda lane: turn(chats[lane]), LANES, seconds)
+                    else:
+                        runs = await langgraph.run(
+                            work, lanes=LANES, seconds=seconds, **(POOLED | TUNED)[label]
+                        )
+                    lap.units = runs * units
+                expect(await rig.calls_to(mock) - before, runs * calls, f"Calls by {label}")
