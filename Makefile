@@ -3,7 +3,9 @@
 BIN := .venv/bin
 UV := .tools/bin/uv
 NPM := $(BIN)/python scripts/npm.py
-INSTALL := $(UV) pip install --python $(BIN)/python
+INSTALL := $(UV) pip install --python $(BIN)/python --compile-bytecode
+# The tests start hundreds of processes, which would each compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
 COMPILE := $(UV) pip compile --quiet --universal --generate-hashes --python-version 3.11 \
 	--custom-compile-command "make lock"
 # Loading the settings writes a secret into the home, and would follow a DATABASE_URL.
