@@ -18,7 +18,14 @@ def browser():
 def page(browser):
     page, errors = browser.new_context().new_page(), []
     page.on("pageerror", lambda error: errors.append(error))
-    page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+
+    def note_breach(line):
+        # Chromium reports a handler in a cell's HTML as soon as it is parsed, though it is then dropped.
+        from_a_cell = "inline event handler" in line.text and "/workspace/" in page.url
+        if "Content Security Policy" in line.text and not from_a_cell:
+            errors.append(line.text)
+
+    page.on("console", note_breach)
     yield page
     page.context.close()
     assert errors == []
