@@ -31,8 +31,9 @@ async def publish(through: str, streams: list[str], turn: int, pieces: int, rate
             piece, stream = sent // len(streams), streams[sent % len(streams)]
             # Stamped with when it was due, so that a publisher that falls behind cannot hide the delay.
             due = started + sent / rate if rate else started
-            while (early := due - time.monotonic()) > 0:
-                await asyncio.sleep(max(early, 0.001))
+            if (early := due - time.monotonic()) > 0:
+                # The loop's timers count whole milliseconds, and must not fire early.
+                await asyncio.sleep(early + 0.001)
             if ours:
                 publisher.delta(stream, Delta(turn, piece, repr(due)))
                 if not rate:

@@ -25,7 +25,15 @@ async def models(rig: Rig) -> None:
 
 async def replies(rig: Rig) -> None:
     """The whole product on routed and streamed replies, against LangGraph with langchain-openai."""
-    await _compare(rig, "streamed replies", "replies", lambda chat: chat.ask(REPLY), target=1)
+    whole = []
+
+    async def turn(chat: Chat) -> None:
+        whole.append((await chat.ask(REPLY)).streamed == REPLY.output)
+
+    await _compare(rig, "streamed replies", "replies", turn, target=1)
+    rig.rows[-1].notes.append(
+        f"Planloom streamed {sum(whole):,} of its {len(whole):,} replies to the last word"
+    )
 
 
 async def _compare(
