@@ -14,7 +14,19 @@ import uvloop
 
 from benchmarks.harness import figures
 from benchmarks.harness.rig import Rig, open_rig
-from benchmarks.rows import chores, commands, delays, drafts, engine, footprint, growth, product, sockets
+from benchmarks.rows import (
+    chores,
+    commands,
+    delays,
+    drafts,
+    engine,
+    footprint,
+    growth,
+    product,
+    records,
+    separate,
+    sockets,
+)
 
 Benchmark = Callable[[Rig], Awaitable[None]]
 
@@ -22,9 +34,9 @@ USUAL: list[Benchmark] = [
     *(engine.engine, product.members, product.models, product.replies, sockets.sockets),
     *(delays.uneven, delays.first_word, footprint.storage, footprint.idle, footprint.waiting),
     *(growth.turns, growth.events, chores.reconnect, chores.guided, chores.notebook, chores.output),
-    *(commands.bundles, commands.verify, commands.startup, drafts.drafts),
+    *(records.records, commands.bundles, commands.verify, commands.startup, drafts.drafts),
 ]
-ON_REQUEST: list[Benchmark] = []
+ON_REQUEST: list[Benchmark] = [separate.admin, separate.console]
 NAMED = {each.__name__: each for each in (*USUAL, *ON_REQUEST)}
 
 

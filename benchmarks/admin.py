@@ -1,12 +1,8 @@
 """`python -m benchmarks.admin`: times the admin site's pages for a tenant with 100,000 conversations."""
 
 import argparse
-import os
 
-import django
-from django.core.management import call_command
-
-from tests.support.services import Postgres, Redis
+from benchmarks.harness.in_process import django_on_postgres
 
 
 def main() -> None:
@@ -15,20 +11,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9, help="timed requests for each page")
     options = parser.parse_args()
 
-    with Postgres() as postgres, Redis() as redis:
-        url = postgres.new_database()
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="planloom.settings",
-            DATABASE_URL=url,
-            REDIS_URL=redis.url,
-            PLANLOOM_SECRET_KEY="a secret for benchmarks",
-        )
-        django.setup()
-        call_command("migrate", verbosity=0)
+    with django_on_postgres() as superuser:
         # These import models, which needs Django set up.
         from benchmarks import admin_pages, admin_seed
 
-        superuser = f"{postgres.superuser_url.rpartition('/')[0]}/{url.rpartition('/')[2]}"
         admin_pages.report(admin_seed.seed(superuser, options.conversations), rounds=options.rounds)
 
 

@@ -3,17 +3,14 @@
 Run as `python -m benchmarks.console`.
 """
 
-import os
 import statistics
 import time
 from argparse import ArgumentParser
-from contextlib import ExitStack
-from importlib import import_module
 
-import django
-from django.core.management import call_command
 from django.db import connection
 from django.test import Client
+
+from benchmarks.harness.in_process import django_on_postgres
 
 LISTS = ("tenants", "endpoints", "assignments", "people", "audit", "health")
 PERIOD = "?first=2000-01-01"
@@ -73,16 +70,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--conversations", type=int, default=100_000)
     conversations = parser.parse_args().conversations
-    services = import_module("tests.support.services")
-    with ExitStack() as stack:
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="planloom.settings",
-            DATABASE_URL=stack.enter_context(services.Postgres()).new_database(),
-            REDIS_URL=stack.enter_context(services.Redis()).url,
-            PLANLOOM_SECRET_KEY="a secret for benchmarks",
-        )
-        django.setup()
-        call_command("migrate", verbosity=0)
+    with django_on_postgres():
         client = fill(conversations)
         for page, query in PAGES.items():
             times = [seconds_for(client, f"/operator/{page}/{query}") for _ in range(REQUESTS)]

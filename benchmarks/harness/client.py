@@ -61,6 +61,9 @@ class Api:
     sockets: list[Socket] = field(default_factory=list)
 
     async def call(self, method: str, path: str, body: object = None, *, token: str = "") -> Any:
+        return orjson.loads(await self.fetch(method, path, body, token=token))
+
+    async def fetch(self, method: str, path: str, body: object = None, *, token: str = "") -> bytes:
         headers = {"Authorization": f"Bearer {token or self.key}", "Content-Type": "application/json"}
         data = None if body is None else orjson.dumps(body)
         async with self.http.request(
@@ -69,7 +72,7 @@ class Api:
             content = await answer.read()
         if answer.status >= 300:
             raise NotDone(f"{method} {path} answered {answer.status}: {content[:500]!r}")
-        return orjson.loads(content)
+        return content
 
     async def converse(self, agent: str = "team", **fields: object) -> "Chat":
         entry = await self.call("POST", "/conversations", {"agent": agent, **fields})

@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from typing import TypeVar
 
 import orjson
 
-from benchmarks.harness.client import Api, Chat
+from benchmarks.harness.client import PATIENCE, Api, Chat
 from benchmarks.harness.rig import Rig, Server
 from benchmarks.harness.work import STEPS, TENANTS, Json, NotDone, chain
 
@@ -124,12 +123,10 @@ class Product:
         return await few_at_a_time(lambda lane: self.chat(lane, agent), range(count))
 
     async def caught_up(self) -> None:
-        """Waits while the web process works off its cataloguing, which trails each turn."""
-        least, since = sys.maxsize, time.monotonic()
-        while (left := self.installation.count("execution_backlog")) and time.monotonic() - since < 3:
-            if left < least:
-                least, since = left, time.monotonic()
-            await asyncio.sleep(0.25)
+        """Waits for the web process's cataloguing, which trails each turn."""
+        async with asyncio.timeout(PATIENCE):
+            while self.installation.count("execution_backlog"):  # noqa: ASYNC110
+                await asyncio.sleep(0.25)
         await self.installation.rig.meter.settle()
 
 

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from dataclasses import replace
 
+import orjson
+
 from benchmarks.harness.client import PATIENCE, Chat
 from benchmarks.harness.figures import Row
 from benchmarks.harness.product import STORYLINES, Product, open_product
@@ -41,7 +43,7 @@ async def reconnect(rig: Rig) -> None:
     async with open_product(rig) as product:
         chats = {label: await long_conversation(product, turns) for label, turns in scale.sizes.items()}
         for title, kept in (("Reconnect from the start", False), ("Reconnect with nothing missed", True)):
-            row = scale.row(title)
+            row, sent = scale.row(title), {}
             for label, turns in scale.interleaved():
                 messages = turns // 2 * 3
                 async with rig.meter.lap(row, label, REPEATS):
@@ -49,6 +51,8 @@ async def reconnect(rig: Rig) -> None:
                         again = await replace(chats[label]).listen(after=messages * kept)
                         expect(len(again.snapshot["messages"]), 0 if kept else messages, "Messages")
                         await again.socket.close()
+                sent[label] = len(orjson.dumps(again.snapshot))
+            row.notes = [f"The snapshot of {label}: {size:,} bytes" for label, size in sent.items()]
 
 
 async def guided(rig: Rig) -> None:
