@@ -44,7 +44,7 @@ def set_role(person: Person, role: PersonRole | None, *, actor: str) -> None:
         theirs.delete()
     action = "Removed person" if not role else "Changed role" if before else "Added person"
     audit(actor=actor, action=action, subject=person.email, before={"role": before}, after={"role": role})
-    if not (role or person.proven or memberships_of(person)):
+    if not (role or person.proven or person.is_operator or memberships_of(person)):
         # Nothing stands behind this account any more, so it must not keep its address taken.
         with across_tenants():
             person.delete()
