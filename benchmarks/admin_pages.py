@@ -4,6 +4,7 @@ import statistics
 import time
 from datetime import timedelta
 
+import psutil
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -52,14 +53,27 @@ def report(seeded: Seeded, *, rounds: int) -> None:
         "The state at its last event": f"conversations/{chat}/events/{version}/",
         "A guided plan of 500 turns": f"plans/{plan}/",
     }
-    print(f"{'Page':<60}{'queries':>8}{'median ms':>11}{'slowest ms':>12}")
+    print(f"{'Page':<60}{'queries':>8}{'median ms':>11}{'slowest ms':>12}{'CPU ms':>8}")
     for name, address in pages.items():
         _request(client, address)
         with CaptureQueriesContext(connection) as captured:
             _request(client, address)
         queries = len(captured)
+        before = _cpu_seconds()
         times = [_request(client, address) for _ in range(rounds)]
-        print(f"{name:<60}{queries:>8}{statistics.median(times):>11.0f}{max(times):>12.0f}", flush=True)
+        cpu = (_cpu_seconds() - before) * 1000 / rounds
+        median = statistics.median(times)
+        print(f"{name:<60}{queries:>8}{median:>11.0f}{max(times):>12.0f}{cpu:>8.0f}", flush=True)
+
+
+def _cpu_seconds() -> float:
+    """Of this process and of PostgreSQL. Unlike the clock, it holds on a busy machine."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_backend_pid()")
+        backend = psutil.Process(cursor.fetchone()[0])
+    # The server's own figure takes in the parallel workers that have ended.
+    server = psutil.Process(backend.ppid()).cpu_times()
+    return time.process_time() + sum(backend.cpu_times()[:2]) + server.children_user + server.children_system
 
 
 def _request(client: Client, address: str) -> float:

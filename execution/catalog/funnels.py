@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Q, Value, When
 from django.utils import timezone
 
-from execution.catalog.searching import in_preview, start_of
+from execution.catalog.searching import not_in_preview, start_of
 from execution.catalog.usage import DAY, days_between
 from execution.models import Entry, Offer
 
@@ -38,7 +38,7 @@ class Funnel:
 
 
 def offers_by_day(first: date, last: date, *, agent: str = "") -> list[Offers]:
-    offers = Offer.objects.filter(~in_preview(), _of(agent), day__range=(first, last))
+    offers = Offer.objects.filter(not_in_preview(), _of(agent), day__range=(first, last))
     rows = offers.values_list("day").annotate(
         made=Count("*"), accepted=Count("plan"), done=Count("id", filter=Q(completed=True))
     )
@@ -49,7 +49,7 @@ def offers_by_day(first: date, last: date, *, agent: str = "") -> list[Offers]:
 def funnels(first: date, last: date, *, agent: str = "") -> list[Funnel]:
     """For the guided plans that started on these days, the most used first."""
     plans = Entry.objects.filter(
-        ~in_preview(),
+        not_in_preview(),
         _of(agent),
         plan_kind="guided",
         started_at__gte=start_of(first),

@@ -43,6 +43,11 @@ def in_preview() -> Exists:
     return Exists(Preview.objects.filter(conversation=OuterRef("conversation")))
 
 
+def not_in_preview() -> Q:
+    """NOT IN is always a hash. Row-level security misleads the planner into a nested loop for NOT EXISTS."""
+    return ~Q(conversation__in=Preview.objects.values("conversation"))
+
+
 def start_of(day: date) -> datetime:
     return datetime.combine(day, time.min, UTC)
 
@@ -58,7 +63,7 @@ def find(kind: str, search: Search) -> Found:
         "id__lt": search.before,
     }
     rows = Entry.objects.filter(kind=kind, **{name: value for name, value in given.items() if value})
-    only = {"waiting": Q(waiting_since__isnull=False), "previews": in_preview(), "real": ~in_preview()}
+    only = {"waiting": Q(waiting_since__isnull=False), "previews": in_preview(), "real": not_in_preview()}
     rows = _matching(rows, kind, search.q).filter(only.get(search.only, Q()))
     entries: list[Entry] = list(rows.annotate(preview=in_preview()).order_by("-id")[: PAGE + 1])
     return Found(entries[:PAGE], entries[PAGE - 1].id if len(entries) > PAGE else None)

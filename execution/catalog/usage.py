@@ -7,7 +7,7 @@ from django.db.models import Count, Max, Sum
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 
-from execution.catalog.searching import in_preview, start_of
+from execution.catalog.searching import not_in_preview, start_of
 from execution.models import UsageDay
 from tenants.models import ModelCall
 
@@ -53,7 +53,7 @@ def _first_unsummed() -> date | None:
 
 
 def _sum(first: date, last: date) -> dict[date, Usage]:
-    calls = ModelCall.objects.filter(~in_preview(), at__gte=start_of(first), at__lt=start_of(last + DAY))
+    calls = ModelCall.objects.filter(not_in_preview(), at__gte=start_of(first), at__lt=start_of(last + DAY))
     rows = calls.values_list(TruncDate("at")).annotate(
         chats=Count("conversation", distinct=True),
         calls=Count("*"),

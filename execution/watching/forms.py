@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.choices import CallableChoiceIterator
 
 from planning.models import Agent
 
@@ -20,7 +21,9 @@ class AgentField(forms.CharField):
     """It offers today's agents, but a deleted one's conversations can still be asked for."""
 
     def __init__(self) -> None:
-        super().__init__(required=False, max_length=64, widget=forms.Select(choices=_agents))
+        super().__init__(
+            required=False, max_length=64, widget=forms.Select(choices=CallableChoiceIterator(_agents))
+        )
 
 
 def _agents() -> list[tuple[str, str]]:
