@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 
 from tenants.text import storable
 
@@ -40,14 +41,23 @@ def place_of(path: Iterable[str | int]) -> str:
 
 
 def shape_faults(error: ValidationError, under: Path = ()) -> list[Fault]:
+    found = error.errors()[:MAX_FAULTS]
     return [
-        Fault(
-            "bad_shape",
-            place_of((*under, *each["loc"])),
-            PLAIN_WORDS.get(each["type"], each["msg"].removeprefix("Value error, ")) + ".",
-        )
-        for each in error.errors()[:MAX_FAULTS]
+        Fault("bad_shape", place_of((*under, *each["loc"])), f"{_in_plain_words(each)}.")
+        for each in found
+        # Pydantic counts only a list's sound items, and so calls it too short as well.
+        if not (each["type"] == "too_short" and len(each["input"]) >= each["ctx"]["min_length"])
     ]
+
+
+def _in_plain_words(error: ErrorDetails) -> str:
+    limits = error.get("ctx", {})
+    if limits.get("min_length") == 1:
+        return "This cannot be empty"
+    if error["type"] in ("too_long", "string_too_long"):
+        unit = "items" if error["type"] == "too_long" else "characters"
+        return f"This can have at most {limits['max_length']:,} {unit}"
+    return PLAIN_WORDS.get(error["type"], error["msg"].removeprefix("Value error, "))
 
 
 class Problem(Exception):

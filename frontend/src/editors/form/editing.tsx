@@ -4,7 +4,7 @@ import { createPortal } from "react-dom";
 import type { Answer, Problem } from "../../client/api";
 import { explain } from "../../workspace/calls";
 import type { Call } from "../site";
-import { Spot } from "./spot";
+import { Spot, valueAt } from "./spot";
 
 export function useEditing<Saved, Value>(call: Call, first: Saved, editablePart: (saved: Saved) => Value) {
   const [saved, setSaved] = useState(first);
@@ -24,6 +24,10 @@ export function useEditing<Saved, Value>(call: Call, first: Saved, editablePart:
   function edit(next: Value) {
     setValue(next);
     setEdits(edits + 1);
+    // A fault is about what was sent, and goes once that is changed.
+    if (!problem?.faults?.length) return;
+    const faults = problem.faults.filter(({ place }) => valueAt(next, place) === valueAt(value, place));
+    if (faults.length < problem.faults.length) setProblem(faults.length ? { ...problem, faults } : null);
   }
 
   function settle(next: Saved) {
@@ -35,6 +39,7 @@ export function useEditing<Saved, Value>(call: Call, first: Saved, editablePart:
   /** Unless `keep` is set, the form takes what the server stored, but never over what was typed since. */
   async function submit(request: Promise<Answer<Saved>>, keep = false) {
     setBusy(true);
+    setProblem(null);
     const answer = await request;
     if (answer.problem) {
       const latest = answer.problem.status === 409 ? await call<Saved>("saved/") : null;
@@ -95,13 +100,20 @@ interface RefusalProps {
 export function Refusal({ problem, clash, theirs }: RefusalProps) {
   const note = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (problem) note.current?.focus();
-  }, [problem]);
+    note.current?.focus();
+  }, []);
   return (
     <div ref={note} tabIndex={-1} role="alert" className="site-note site-bad site-stack">
-      <p className="site-text">
-        <strong>Nothing was saved.</strong> {explain(problem)}
+      <p>
+        <strong>Nothing was saved.</strong> {!problem.faults?.length && explain(problem)}
       </p>
+      {problem.faults?.map(({ place, detail }) => (
+        <p key={place + detail}>
+          {place &&
+            `${place.replace(/\[(\d+)\]/g, (_, index) => ` ${Number(index) + 1}`).replaceAll(".", " › ")}: `}
+          {detail}
+        </p>
+      ))}
       {clash && (
         <div className="site-row">
           <a className="site-link" href={theirs} target="_blank" rel="noreferrer">

@@ -35,3 +35,9 @@ export function itemsOf<T>(list: Spot<T[]>): Spot<T>[] {
 export function isWithin(place: string, outer: string): boolean {
   return place === outer || place.startsWith(`${outer}.`) || place.startsWith(`${outer}[`);
 }
+
+/** As far as the place leads: the server adds names of its own to some. */
+export function valueAt(whole: unknown, place: string): unknown {
+  const keys = place.match(/[^.[\]]+/g) ?? [];
+  return keys.reduce((value, key) => (value as Record<string, unknown> | null)?.[key] ?? value, whole);
+}
