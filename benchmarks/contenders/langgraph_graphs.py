@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
 from itertools import pairwise
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, TypedDict, cast
 from uuid import uuid4
 
 import aiohttp
@@ -122,7 +122,7 @@ class Graphs:
             nodes = {task.id: partial(_add_output, call, task) for task in tasks}
         else:
             # A bare string would be copied into every checkpoint. A list is stored once, as a blob.
-            schema = TypedDict("Keys", {task.id: list[str] for task in tasks})  # type: ignore[misc, operator]
+            schema = cast(Any, TypedDict)("Keys", {task.id: list[str] for task in tasks})
             start, wanted = {}, {task.id: [task.output] for task in tasks}
             nodes = {f"do_{task.id}": partial(_set_key, call, task) for task in tasks}
         graph = in_a_row(schema, nodes, self._savers[saver])

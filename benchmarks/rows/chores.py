@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import orjson
+import psutil
 
 from benchmarks.harness.client import PATIENCE, Chat
 from benchmarks.harness.figures import Row
+from benchmarks.harness.meter import family
 from benchmarks.harness.product import STORYLINES, Product, open_product
 from benchmarks.harness.rig import Rig
 from benchmarks.harness.work import REPLY, Json, chain, expect
@@ -114,6 +116,8 @@ async def notebook(rig: Rig) -> None:
             printed = ["".join(out["text"]) for cell in exported["cells"] for out in cell.get("outputs", ())]
             expect(printed, [f"{n}\n" for n in range(1, cells + 1)], "What the cells printed")
             await chat.api.call("POST", f"{path}/restart")
+            # A kernel's CPU time vanishes with it, which must not happen during a lap.
+            await asyncio.to_thread(psutil.wait_procs, family(product.worker.process)[1:], timeout=3)
 
 
 async def output(rig: Rig) -> None:
