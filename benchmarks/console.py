@@ -3,10 +3,12 @@
 Run as `python -m benchmarks.console`.
 """
 
-import statistics
 import time
 from argparse import ArgumentParser
+from contextlib import suppress
+from statistics import median
 
+import psutil
 from django.db import connection
 from django.test import Client
 
@@ -58,12 +60,25 @@ def fill(conversations: int) -> Client:
     return client
 
 
-def seconds_for(client: Client, address: str) -> float:
-    started = time.perf_counter()
-    response = client.get(address)
-    assert response.status_code == 200, response
-    response.getvalue()
-    return time.perf_counter() - started
+def cpu_seconds() -> float:
+    """Of this process and of PostgreSQL's. Unlike the clock, it hardly depends on what else is running."""
+    total = 0.0
+    for process in (psutil.Process(), *psutil.Process().children(recursive=True)):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(process.cpu_times()[:4])
+    return total
+
+
+def measure(client: Client, address: str, requests: int) -> None:
+    clock, cpu = [], []
+    for _ in range(requests):
+        used, started = cpu_seconds(), time.perf_counter()
+        response = client.get(f"/operator/{address}")
+        assert response.status_code == 200, response
+        response.getvalue()
+        clock.append(time.perf_counter() - started)
+        cpu.append(cpu_seconds() - used)
+    print(f"{address.partition('?')[0]:18} {median(clock) * 1000:6.0f} ms, CPU {median(cpu) * 1000:6.0f} ms")
 
 
 def main() -> None:
@@ -73,9 +88,8 @@ def main() -> None:
     with django_on_postgres():
         client = fill(conversations)
         for page, query in PAGES.items():
-            times = [seconds_for(client, f"/operator/{page}/{query}") for _ in range(REQUESTS)]
-            print(f"{page:12} {statistics.median(times) * 1000:4.0f} ms (median of {REQUESTS})")
-        print(f"billing CSV  {seconds_for(client, f'/operator/billing/usage.csv{PERIOD}'):.1f} s")
+            measure(client, f"{page}/{query}", REQUESTS)
+        measure(client, f"billing/usage.csv{PERIOD}", 1)
 
 
 if __name__ == "__main__":

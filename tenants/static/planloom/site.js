@@ -20,13 +20,13 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-// An element with data-poll is replaced by what that address answers, until an answer has no data-poll.
+// An element with data-poll is replaced by what that address answers, and the page is reloaded once it answers 204.
 async function poll() {
   const waiting = document.querySelector("[data-poll]");
   if (!waiting) return;
   try {
     const answer = await fetch(waiting.dataset.poll);
-    if (answer.redirected) return location.reload();
+    if (answer.redirected || answer.status === 204) return location.reload();
     if (answer.ok) waiting.outerHTML = await answer.text();
   } catch {
     // The server may be restarting.
