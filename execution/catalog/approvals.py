@@ -52,6 +52,7 @@ def open_approvals(*, offset: int = 0, limit: int = 50) -> Inbox:
     cards = [
         (card, view, preview)
         for view, preview in rows.values_list("view", "preview")
+        if view
         for card in view["cards"]
         if card.get("audience") == "staff"
     ]

@@ -153,6 +153,8 @@ class _Update:
             case "plan_announced" if data["guided"] and id in self._answered:
                 # An offer's answer and its plan are one commit. A form's answer matches no offer.
                 self._accepted.append((id, self._answered.pop(id), data["plan"]))
+            case _:
+                pass
 
     def _of_plan(self, entry: Entry, type: str, at: datetime, data: dict[str, Any]) -> None:
         own, shared = self._texts[entry.stream], []
@@ -169,6 +171,8 @@ class _Update:
                 for position, step in enumerate((self._rows[entry.stream].view or {})["steps"], 1):
                     if step["id"] == data["step"]:
                         entry.step, entry.position = step["title"], position
+            case _:
+                pass
         own += shared
         self._texts[entry.conversation] += shared
 

@@ -68,9 +68,8 @@ def chart_of(events: Sequence[Logged], *, now: datetime) -> Chart:
         for doing, start, end in lane.spans:
             after, seconds = max((start - began).total_seconds(), 0), (end - start).total_seconds()
             text = f"{doing.capitalize()}: {duration(seconds)}, starting at {duration(after)}"
-            lane.bars.append(
-                Bar(doing, *(round(100 * part / (whole or 1), 2) for part in (after, seconds)), text)
-            )
+            left, width = (round(100 * part / (whole or 1), 2) for part in (after, seconds))
+            lane.bars.append(Bar(doing, left, width, text))
     return Chart(list(lanes.values()), duration(whole))
 
 

@@ -60,7 +60,8 @@ def logged(rows: QuerySet[StoredEvent], *, conversation: UUID) -> list[Logged]:
     found = []
     for stream, version, type, at, actor, data in rows.order_by("version").values_list(*Logged._fields[:-1]):
         known = (CONVERSATION if stream == conversation else PLAN).event_types.get(type)
-        found.append(Logged(stream, version, type, at, actor, data, known and known.model_validate(data)))
+        event = known.model_validate(data) if known else None
+        found.append(Logged(stream, version, type, at, actor, data, event))
     return found
 
 
