@@ -79,7 +79,8 @@ def test_an_embedded_home_moves_to_postgresql_and_its_conversations_go_on(tmp_pa
             del old.env["PLANLOOM_SECRET_KEY"]
             old.apply({"endpoints": [endpoint], "tenants": [tenant]})
             chat = Shop(old.start(), "acme", 1).key().chat()
-            chat.ask("Before")
+            chat.say("Before")
+            chat.replies(seconds=90)
             file, state = chat.upload("a.bin", FILE), chat.state()
             assert "server is running" in new.run("move_in", old.folder, check=False).stderr
         new.run("move_in", old.folder)
