@@ -8,12 +8,13 @@ from execution.conversations.events import MessageReceived
 from execution.conversations.reading import recall
 from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
+from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
 from execution.notebooks.routing import route_to_notebook, route_to_review
 from execution.wording import say
 from planning.agents.lookup import find_agent
-from planning.decisions.route import Routing, read_route, route_prompt
-from planning.decisions.triage import is_outside, read_storyline, remit_prompt, storyline_prompt
+from planning.decisions.route import Routing, choose_route
+from planning.decisions.triage import choose_storyline, is_within
 from planning.prompts.rendering import Situation
 from planning.storylines import ALWAYS, find_storyline, openings
 from tenants.features import may_plan_dynamically
@@ -56,7 +57,7 @@ async def _route(
             return await _route_to_guide(work.turn, situation, chat, bench)
         if agent.kind == "notebook" and chat.project:
             return await route_to_notebook(message, situation, chat, bench)
-        routing = read_route(await bench.ask("quick", route_prompt(situation), agent=agent.slug), agent)
+        routing = await choose_route(counsel_of(bench, agent.slug), situation)
     except ModelError as error:
         reply = say(chat.locale, "ending_too_long" if error.failure == "too_long" else "ending_model_down")
         return fail(str(error), reply, worth_retrying=error.worth_retrying_now)
@@ -71,14 +72,14 @@ async def _route_to_guide(
     turn: int, situation: Situation, chat: Conversation, bench: Workbench
 ) -> StartPlan | ReplyAtOnce:
     agent, routing = situation.agent, Routing(route="answer")
-    if agent.remit and is_outside(await bench.ask("quick", remit_prompt(situation), agent=agent.slug)):
+    counsel = counsel_of(bench, agent.slug)
+    if agent.remit and await is_within(counsel, situation) is False:
         return ReplyAtOnce(
             turn, Routing(route="refuse"), say(chat.locale, "outside_remit"), actor="model:quick"
         )
     starts = await in_thread(openings)(agent.slug)
     if described := {slug: start for slug, start in starts.items() if start not in ("", ALWAYS)}:
-        answer = await bench.ask("quick", storyline_prompt(situation, described), agent=agent.slug)
-        routing = read_storyline(answer, described)
+        routing = await choose_storyline(counsel, situation, described)
     if routing.storyline:
         found = await in_thread(find_storyline)(agent.slug, routing.storyline)
         return replace(

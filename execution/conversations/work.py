@@ -4,8 +4,9 @@ from execution.conversations import commands as c
 from execution.conversations.routing import route_turn, situation_at
 from execution.conversations.state import Conversation
 from execution.core.vocabulary import Command
+from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
-from planning.decisions.judge import judge_prompt, read_scores
+from planning.decisions.judge import judge, subject_of
 from tenants.features import may_plan_dynamically
 from tenants.gateway.calls import ModelError
 from tenants.threads import in_thread
@@ -28,13 +29,9 @@ async def _judge(turn: int, chat: Conversation, bench: Workbench) -> c.RecordJud
         return c.RecordJudgement(turn, None)
     situation, _ = await in_thread(situation_at)(chat, bench.conversation, turn)
     try:
-        scores = read_scores(await bench.ask("quick", judge_prompt(situation), agent=chat.agent))
+        scores = await judge(counsel_of(bench, chat.agent), situation)
     except ModelError:
         return c.RecordJudgement(turn, None)
     if not await in_thread(may_plan_dynamically)():
         return c.RecordJudgement(turn, None)
-    # "I'm lost, please guide me" says what with only in the message before it.
-    before = [line.text for line in situation.history[-2:] if line.role == "user"]
-    return c.RecordJudgement(
-        turn, scores, "\n".join((*before, situation.request))[-SUBJECT_KEPT:], actor="model:quick"
-    )
+    return c.RecordJudgement(turn, scores, subject_of(situation)[-SUBJECT_KEPT:], actor="model:quick")

@@ -6,6 +6,7 @@ from execution.conversations.commands import ReplyAtOnce, StartPlan
 from execution.conversations.events import MessageReceived, Reviewing
 from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
+from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
 from execution.log.reading import load
 from execution.notebooks.actions import open_plan_of, steer
@@ -15,16 +16,8 @@ from execution.plans.state import Plan
 from execution.projects.files import describe_files
 from execution.wording import say
 from planning.decisions.route import Routing
-from planning.decisions.verdict import (
-    Meaning,
-    plain_meaning,
-    read_verdict,
-    verdict_prompt,
-    wants_code,
-    work_prompt,
-)
+from planning.decisions.verdict import Meaning, plain_meaning, read_verdict, wants_code
 from planning.prompts.rendering import Situation
-from tenants.gateway.calls import ModelError
 from tenants.problems import Invalid, StaleRevision, WrongStage
 from tenants.threads import in_thread
 
@@ -52,7 +45,7 @@ async def route_to_notebook(
     turn, slug = message.turn, situation.agent.slug
     if message.plan:
         return answer_with(turn, Routing(route="plan"), situation, "notebook")
-    if wants_code(await bench.ask("quick", work_prompt(situation), agent=slug)):
+    if await wants_code(counsel_of(bench, slug), situation):
         return answer_with(turn, Routing(route="cells"), situation, "cells")
     files = await in_thread(describe_files)(str(chat.project))
     context = "\n".join(f'File "{each.id}": {each.description}' for each in files)
@@ -63,12 +56,7 @@ async def _typed_verdict(
     message: MessageReceived, seen: Reviewing, situation: Situation, chat: Conversation, bench: Workbench
 ) -> StartPlan | ReplyAtOnce:
     turn, text = message.turn, message.text
-    try:
-        meaning = plain_meaning(text) or read_verdict(
-            await bench.ask("quick", verdict_prompt(situation), agent=situation.agent.slug), text
-        )
-    except ModelError:
-        meaning = "unsure"
+    meaning = await read_verdict(counsel_of(bench, situation.agent.slug), situation)
     if meaning == "unsure":
         return _reply(turn, meaning, "verdict_unsure", chat)
     if meaning == "question":

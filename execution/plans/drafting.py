@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from execution.core.vocabulary import Command
+from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
 from execution.notebooks.commands import AcceptDocument
 from execution.notebooks.events import DocumentWritten
@@ -11,7 +12,6 @@ from execution.notebooks.research import research
 from execution.plans.commands import AcceptDraft, Draft, RejectDraft
 from execution.plans.situation import situation_of
 from execution.plans.state import Plan
-from planning.decisions.triage import remit_prompt
 from planning.drafting.guided import check_fit, guided_draft_prompt, read_guided_draft, with_boundaries
 from planning.drafting.notebook import notebook_draft_prompt, read_notebook_draft
 from planning.drafting.team import read_team_draft, team_draft_prompt
@@ -52,7 +52,9 @@ async def _team(plan: Plan, situation: Situation, faults: list[Fault], bench: Wo
     undone = [run.step for run in plan.runs.values() if run.status != "done" and run.cause != "condition"]
 
     async def read(answer: Completion) -> Command:
-        return AcceptDraft(read_team_draft(answer, situation.agent, done=done))
+        return AcceptDraft(
+            await read_team_draft(counsel_of(bench, situation.agent.slug), answer, situation, done=done)
+        )
 
     return team_draft_prompt(situation, faults, done=done, undone=undone, wishes=plan.review.wishes), read
 
@@ -62,10 +64,7 @@ async def _guided(plan: Plan, situation: Situation, faults: list[Fault], bench: 
 
     async def read(answer: Completion) -> Command:
         graph = read_guided_draft(answer, agent)
-        for index, step in enumerate(graph.steps if agent.remit else ()):
-            labels = ", ".join(item.label for item in step.checklist)
-            about = replace(situation, request=f"{step.title}. {step.instructions} {labels}")
-            check_fit(await bench.ask("quick", remit_prompt(about), agent=agent.slug), index, graph)
+        await check_fit(counsel_of(bench, agent.slug), situation, graph)
         return AcceptDraft(with_boundaries(graph))
 
     return guided_draft_prompt(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from execution.conversations.reading import Recalled
+from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
 from execution.plans.situation import situation_of
 from execution.plans.state import Plan
@@ -18,8 +19,8 @@ from planning.checklists import utterance
 from planning.checklists.items import Item
 from planning.checklists.spelling import words as words_in
 from planning.checklists.values import Unclear, read_value, same
-from planning.decisions.evidence import evidence_prompt, read_evidence
-from planning.decisions.triage import is_outside, remit_prompt
+from planning.decisions.evidence import find_evidence
+from planning.decisions.triage import is_within
 from tenants.gateway.calls import ModelError
 
 EARLIER_TICKS_WATCHED = 12
@@ -34,7 +35,7 @@ GO_ON = re.compile(
 
 
 async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
-    text, slug = recalled.request, plan.brief.agent.slug
+    text, counsel = recalled.request, counsel_of(bench, plan.brief.agent.slug)
     opening = plan.walk.turn is not None and plan.walk.turn.number == plan.brief.turn
     if plan.walk.challenge and (agrees := _agreement(text, plan, plan.walk.challenge)) is not None:
         return Hear(agrees=agrees, actor="user")
@@ -53,12 +54,11 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
         _bare_value(text, plan) if heard.states else {},
     )
     try:
-        if heard.states and items and not words:
+        if not words:
             watched = [item for _, item in items.values()]
-            answer = await bench.ask(
-                "quick", evidence_prompt(situation, watched, asked=recalled.last_reply), agent=slug
-            )
-            if (evidence := read_evidence(answer, watched, text)) is None:
+            if (
+                evidence := await find_evidence(counsel, situation, watched, asked=recalled.last_reply)
+            ) is None:
                 return replace(heard, otherwise="cannot_read")
             words = evidence
         if words or opening:
@@ -67,7 +67,7 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
             return replace(heard, otherwise="controls")
         if situation.agent.remit and (heard.asks or heard.states) and _may_be_off_topic(text, plan):
             task = f"{plan.title}: {step.title}" if (step := current(plan)) else plan.title
-            if is_outside(await bench.ask("quick", remit_prompt(situation, task=task), agent=slug)):
+            if await is_within(counsel, situation, task=task) is False:
                 return replace(heard, otherwise="outside_remit")
     except ModelError:
         # With no form open there is none to point to, and a plain "ok" needs no model.

@@ -12,6 +12,7 @@ from execution.walks.hearing import hear
 from execution.walks.position import collected, current, known, lacking
 from execution.walks.speech import paragraphs, remarks, request
 from execution.walks.walk import Turn
+from planning.checklists.repeats import asks_again
 from planning.decisions.answers import read_yes_or_no
 from planning.decisions.condition import condition_prompt
 from planning.graph.steps import GuidedStep
@@ -64,5 +65,9 @@ async def _speak(step: GuidedStep, turn: Turn, situation: Situation, plan: Plan,
     except ModelError:
         return Say(None)
     if answer.finish == "refused" or not answer.text:
+        return Say(None)
+    wanted = [item.label for item in lacking(plan, step)]
+    if wanted and not turn.asks and asks_again(answer.text, known(plan), wanted):
+        # The engine's own request takes the place of what was streamed.
         return Say(None)
     return Say(paragraphs(answer.text, request(plan) if turn.asks else None), actor="model:chat")

@@ -94,6 +94,11 @@ QUESTION = re.compile(
     r"|(?:tell me|explain|i wonder|i was wondering|i'm wondering|i(?:'d| would) like to know|i want to know"
     r"|ich frage mich|ich (?:mochte|wusste|wurde) (?:gerne? wissen|gerne?$|wissen)|erklare?n?|sag mir)\b"
 )
+#: A question in form only: "Could you make it Friday?" gives a day.
+REQUEST = re.compile(
+    r"(?:can|could|would|will) (?:you|we) (?:please )?"
+    r"(?:make|put|set|book|schedule|reserve|change|try|go with|search|look|find(?! out))\b|how about\b"
+)
 #: Opens a question only in a sentence that ends with a question mark.
 QUESTION_WORD = re.compile(rf"(?:what|where|when|who|why|how|which|was|anything|{_VERB}|{_GERMAN_VERB})\b")
 TOPIC = re.compile(r"(?:for|with|about|regarding|as for|in|on|fur|bei|mit|zum?|wegen)\b")

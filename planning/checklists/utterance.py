@@ -14,7 +14,7 @@ from planning.checklists.sentences import clauses, negated, sentences
 from planning.checklists.spelling import WORD, fold, plain, words
 
 Control = Literal["skip", "back", "leave"]
-_Kind = Literal["statement", "question", "supposition", "absence"]
+_Kind = Literal["statement", "question", "request", "supposition", "absence"]
 _CONTROLS: tuple[Control, ...] = ("skip", "back", "leave")
 _ASKING = ("what", "how", "can i", "do i", "was ", "wie ")
 _QUOTE_MARKS = frozenset("\"'“”„\u201a«»\u2039\u203a")
@@ -66,7 +66,7 @@ def yes_or_no(text: str) -> bool | None:
 
 
 def asks(text: str) -> bool:
-    return any(kind == "question" for kind, _, _ in _classified(text))
+    return any(kind in ("question", "request") for kind, _, _ in _classified(text))
 
 
 def statements(text: str) -> list[str]:
@@ -74,9 +74,9 @@ def statements(text: str) -> list[str]:
     stretches: list[tuple[int, int]] = []
     joined = False
     for kind, start, end in _classified(text):
-        if kind == "statement":
+        if states := kind in ("statement", "request"):
             stretches.append((stretches.pop()[0] if joined else start, end))
-        joined = kind == "statement"
+        joined = states
     return [text[start:end].strip() for start, end in stretches]
 
 
@@ -117,6 +117,8 @@ def _kinds(parts: list[str], *, marked: bool) -> list[_Kind]:
         if previous == "supposition" and not marked:
             # German puts the verb first after a condition, just as in a question.
             kinds.append("question" if part.startswith(_ASKING) else previous)
+        elif phrases.REQUEST.match(part) and not _supposes(part, before):
+            kinds.append("request")
         elif phrases.QUESTION.match(part) or (marked and phrases.QUESTION_WORD.match(part)):
             if len(kinds) == 1 and phrases.TOPIC.match(before):
                 kinds[-1] = "question"
@@ -133,7 +135,7 @@ def _kinds(parts: list[str], *, marked: bool) -> list[_Kind]:
             kinds.append(previous)
         else:
             kinds.append("statement")
-    return ["question"] * len(kinds) if marked and "question" not in kinds else kinds
+    return ["question"] * len(kinds) if marked and not {"question", "request"} & set(kinds) else kinds
 
 
 def _supposes(part: str, before: str) -> bool:

@@ -1,5 +1,6 @@
 """What all decisions share: how a closed question is put to the quick model, and how its answer is read."""
 
+from dataclasses import replace
 from typing import Any
 
 from planning.prompts.rendering import Situation, closed_object, render
@@ -20,7 +21,7 @@ def question(
     template: str, situation: Situation, fields: dict[str, Any], *, max_tokens: int = 100, **values: Any
 ) -> Prompt:
     temperature = situation.agent.settings.quick_temperature
-    return render(
+    prompt = render(
         template,
         situation,
         schema=closed_object(**fields),
@@ -28,6 +29,7 @@ def question(
         temperature=temperature,
         **values,
     )
+    return replace(prompt, probabilities=True)
 
 
 def read_object(answer: Completion) -> dict[str, Any] | None:

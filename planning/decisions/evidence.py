@@ -1,51 +1,79 @@
 """Evidence: the model points at words, and only those that the user really stated count."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from planning.checklists.items import Item
-from planning.checklists.utterance import locate
+from planning.checklists.numbers import find_numbers
+from planning.checklists.spans import could_be, phrase_begun_by, whole_phrase
+from planning.checklists.utterance import locate, statements
 from planning.decisions.answers import TEXT, question, read_object
+from planning.decisions.counsel import Counsel
+from planning.decisions.odds import beginnings
 from planning.prompts.rendering import Situation
-from tenants.gateway.calls import Completion, Prompt
+from tenants.gateway.calls import Completion
 
 NOT_GIVEN = "none"
-IDENTIFIER = re.compile(r"(?:\bnumber|nummer|\biban)\W*$", re.IGNORECASE)
-#: A model that finds nothing sometimes quotes the whole message. These are never an answer.
-EVASION = re.compile(
-    r"\b(?:(?:comes?|follows?|get it|have it|kommt|folgt) (?:\w+ )?(?:tomorrow|later|soon|morgen|später)"
-    r"|i need help|help me|(?:make|give) me a plan|ich brauche hilfe)\b",
-    re.IGNORECASE,
-)
+#: How likely the start of a quote must have been, to count although the model wrote something else.
+RUNNER_UP = 0.25
 
 
-def evidence_prompt(situation: Situation, items: Sequence[Item], *, asked: str) -> Prompt:
-    fields = {item.id: TEXT for item in items}
-    max_tokens = 200 + 40 * len(items)
-    return question(
-        "evidence", situation, fields, max_tokens=max_tokens, items=items, asked=asked, not_given=NOT_GIVEN
-    )
-
-
-def read_evidence(answer: Completion, items: Sequence[Item], text: str) -> dict[str, str] | None:
+async def find_evidence(
+    counsel: Counsel, situation: Situation, items: Sequence[Item], *, asked: str
+) -> dict[str, str] | None:
     """The user's own words for each item, or None if the answer is unreadable.
 
     The same words show only one item. A typed one has first claim, and then the earliest in `items`.
     """
+    text = situation.request
+    if not (items and statements(text)):
+        return {}
+    fields, max_tokens = {item.id: TEXT for item in items}, 200 + 40 * len(items)
+    answer = await counsel.ask(
+        question(
+            "evidence",
+            situation,
+            fields,
+            max_tokens=max_tokens,
+            items=items,
+            asked=asked,
+            not_given=NOT_GIVEN,
+        )
+    )
     if (quotes := read_object(answer)) is None:
         return None
+    items = sorted(items, key=lambda item: item.type == "text")
     found: dict[str, str] = {}
-    for item in sorted(items, key=lambda item: item.type == "text"):
-        quote = quotes.get(item.id)
-        if not isinstance(quote, str) or (quote.strip().lower() == NOT_GIVEN and not item.options):
-            continue
-        words = locate(quote, text, item)
-        if words and _could_be(words, item) and list(found.values()).count(words) < text.count(words):
+    for item in items:
+        words = _stated(_readings(quotes.get(item.id), text, item), text, item)
+        if words and list(found.values()).count(words) < text.count(words):
+            found[item.id] = words
+    for item in (item for item in items if item.id not in found):
+        words = _stated(_runners_up(answer, text, item), text, item)
+        if words and not any(words in other or other in words for other in found.values()):
             found[item.id] = words
     return found
 
 
-def _could_be(words: str, item: Item) -> bool:
-    if item.type != "text":
-        return True
-    return not EVASION.search(words) and (not IDENTIFIER.search(item.label) or any(map(str.isdigit, words)))
+def _stated(quotes: Iterator[str | None], text: str, item: Item) -> str | None:
+    located = (locate(quote, text, item) for quote in quotes if quote)
+    return next((words for words in located if words and could_be(words, item)), None)
+
+
+def _readings(quote: object, text: str, item: Item) -> Iterator[str | None]:
+    if not isinstance(quote, str) or (quote.strip().lower() == NOT_GIVEN and not item.options):
+        return
+    if (phrase := whole_phrase(quote, text, item)) and (phrase not in quote or quote not in text):
+        yield phrase
+    yield quote
+    if item.type == "number" and (digits := re.sub(r"\D", "", quote)):
+        # A model that quotes a number tends to respell it, or to move its currency.
+        figures = (text[each.start : each.end] for each in find_numbers(text))
+        yield from (each for each in figures if re.sub(r"\D", "", each) == digits)
+
+
+def _runners_up(answer: Completion, text: str, item: Item) -> Iterator[str | None]:
+    """A server's repetition penalty, which Ollama has by default, steers a model away from quoting."""
+    for start, chance in (beginnings(answer, item.id) or {}).items():
+        if chance >= RUNNER_UP and start not in ("", NOT_GIVEN):
+            yield phrase_begun_by(start, text, item)

@@ -1,18 +1,21 @@
 """Routing: whether a message to a team is small talk, one member's job, or needs a plan."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
-from planning.agents.spec import AgentSpec
 from planning.decisions.answers import one_of, question, read_word
+from planning.decisions.counsel import Counsel
+from planning.decisions.likeness import ANY_FIT, LANDMARKS, clauses, profile
+from planning.decisions.odds import CERTAIN, certainty, hesitant, odds_of
 from planning.decisions.verdict import Meaning
 from planning.prompts.rendering import Situation
-from tenants.gateway.calls import Completion, Prompt
 
 TeamRoute = Literal["small_talk", "single", "plan"]
 GuideRoute = Literal["answer", "storyline", "refuse"]
 NotebookRoute = Literal["plan", "cells", "answer"] | Meaning
+ROUTES = get_args(TeamRoute)
 
 
 class Routing(BaseModel, frozen=True):
@@ -22,20 +25,59 @@ class Routing(BaseModel, frozen=True):
     readable: bool = True
 
 
-def route_prompt(situation: Situation) -> Prompt:
-    members = (member.name for member in situation.agent.members)
-    fields = {"route": one_of("small_talk", "single", "plan"), "member": one_of(*members, "none")}
-    return question("route", situation, fields)
+#: In log odds, as are the weights, which are per unit of likeness. Small models take chat for a request.
+CHAT_LEAD = 1.5
+CHAT_WEIGHT = 8
+SECOND_TASK_WEIGHT = 10
+#: By how much likeness must prefer another member to overrule a model that was not sure of its own.
+MEMBER_MARGIN = 0.12
 
 
-def read_route(answer: Completion, agent: AgentSpec) -> Routing:
+async def choose_route(counsel: Counsel, situation: Situation) -> Routing:
     """An unreadable answer means a plan: that route can serve any request, and its draft is validated."""
-    match read_word(answer, "route"), read_word(answer, "member"):
-        case "small_talk", _:
-            return Routing(route="small_talk")
-        case "plan", _:
-            return Routing(route="plan")
-        case "single", name if any(member.name == name for member in agent.members):
-            return Routing(route="single", member=name)
-        case _:
-            return Routing(route="plan", readable=False)
+    names = [member.name for member in situation.agent.members]
+    fields = {"route": one_of(*ROUTES), "member": one_of(*names, "none")}
+    answer = await counsel.ask(question("route", situation, fields))
+    if read_word(answer, "route") not in ROUTES:
+        return Routing(route="plan", readable=False)
+    chat = odds_of(answer, "route", "small_talk", ("single", "plan")) or 0
+    several = odds_of(answer, "route", "plan", ("single",), besides=("small_talk",)) or 0
+    member, sure = read_word(answer, "member"), certainty(answer, "member") >= CERTAIN
+    member = member if member in names else None
+
+    if hesitant(chat) or (chat < 0 and (hesitant(several) or (several < 0 and not sure))):
+        parts = [situation.request, *clauses(situation.request, least_words=3)]
+        rows = await counsel.compare(parts, [*map(profile, situation.agent.members), *LANDMARKS["chat"]])
+        if hesitant(chat):
+            chat += CHAT_LEAD + (CHAT_WEIGHT * _chattiness(rows[0], len(names)) if rows else 0)
+        if rows:
+            whole, *tasks = (dict(zip(names, row, strict=False)) for row in rows)
+            if hesitant(several):
+                several += SECOND_TASK_WEIGHT * (_second_task(tasks) - ANY_FIT)
+            member = _fittest(whole, member, sure=sure)
+
+    if chat > 0:
+        return Routing(route="small_talk")
+    if several < 0 and member:
+        return Routing(route="single", member=member)
+    return Routing(route="plan", readable=read_word(answer, "route") != "single" or bool(member))
+
+
+def _chattiness(likeness: Sequence[float], members: int) -> float:
+    return max(likeness[members:]) - max(likeness[:members])
+
+
+def _second_task(tasks: Sequence[Mapping[str, float]]) -> float:
+    """Gives each clause to its nearest member. Returns how well the second best of those members fits."""
+    fits: dict[str, float] = {}
+    for task in tasks:
+        name = max(task, key=task.__getitem__)
+        fits[name] = max(task[name], fits.get(name, 0))
+    return sorted((*fits.values(), 0, 0), reverse=True)[1]
+
+
+def _fittest(likeness: Mapping[str, float], named: str | None, *, sure: bool) -> str | None:
+    best = max(likeness, key=likeness.__getitem__)
+    if likeness[best] < ANY_FIT:
+        return named
+    return named if named and (sure or likeness[best] - likeness[named] < MEMBER_MARGIN) else best

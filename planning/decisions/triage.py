@@ -2,32 +2,47 @@
 
 from collections.abc import Mapping
 
-from planning.decisions.answers import TEXT, one_of, question, read_word
+from planning.checklists.utterance import asks, statements
+from planning.decisions.answers import one_of, question, read_word
+from planning.decisions.counsel import Counsel
+from planning.decisions.likeness import LANDMARKS, clauses, subject_fit
+from planning.decisions.odds import hesitant, odds_of
 from planning.decisions.route import Routing
 from planning.prompts.rendering import Situation
-from tenants.gateway.calls import Completion, Prompt
 
 NONE = "(none)"
+#: In log odds, as are the weights, which are per unit of likeness.
+BENEFIT_OF_DOUBT = 1.5
+FIT_WEIGHT = 10
+OPENING_WEIGHT, OPENING = 15, 0.4
+MERE_QUESTION = 3
 
 
-def remit_prompt(situation: Situation, *, task: str = "") -> Prompt:
-    # Naming the subject first is what lets a small model compare it with the remit.
-    return question("remit", situation, {"subject": TEXT, "fit": one_of("related", "unrelated")}, task=task)
+async def is_within(counsel: Counsel, situation: Situation, *, task: str = "") -> bool | None:
+    """None if the answer is unreadable. Turning a customer away is worse than answering a stranger."""
+    prompt = question("remit", situation, {"fit": one_of("related", "unrelated")}, task=task)
+    if (odds := odds_of(await counsel.ask(prompt), "fit", "related", ("unrelated",))) is None:
+        return None
+    if hesitant(odds):
+        welcome = (*LANDMARKS["chat"], *LANDMARKS["business"], *clauses(task))
+        fit = await subject_fit(counsel, situation.request, situation.agent.remit, also=welcome)
+        odds += BENEFIT_OF_DOUBT + (FIT_WEIGHT * (fit[0] - fit[1]) if fit else BENEFIT_OF_DOUBT)
+    return odds > 0
 
 
-def is_outside(answer: Completion) -> bool:
-    """Only a clear "unrelated" refuses. Turning a customer away is worse than answering a stranger."""
-    return read_word(answer, "fit") == "unrelated"
-
-
-def storyline_prompt(situation: Situation, openings: Mapping[str, str]) -> Prompt:
+async def choose_storyline(counsel: Counsel, situation: Situation, openings: Mapping[str, str]) -> Routing:
     # Asked outright, a small model starts a procedure for any question on its subject.
     fields = {"wants": one_of("action", "information"), "storyline": one_of(NONE, *openings)}
-    return question("storyline", situation, fields, openings=openings, no_fit=NONE)
-
-
-def read_storyline(answer: Completion, openings: Mapping[str, str]) -> Routing:
-    slug = NONE if read_word(answer, "wants") == "information" else read_word(answer, "storyline")
-    if slug in openings:
+    answer = await counsel.ask(question("storyline", situation, fields, openings=openings, no_fit=NONE))
+    slug, text = read_word(answer, "storyline"), situation.request
+    if slug not in openings:
+        return Routing(route="answer", readable=slug == NONE)
+    action = odds_of(answer, "wants", "action", ("information",))
+    if action is not None and hesitant(action) and asks(text) and not statements(text):
+        action -= MERE_QUESTION
+    fits = odds_of(answer, "storyline", slug, (NONE,)) or 0
+    if hesitant(fits) and (rows := await counsel.compare([text], [openings[slug]])):
+        fits += OPENING_WEIGHT * (rows[0][0] - OPENING)
+    if fits > 0 and (action is None or action > 0):
         return Routing(route="storyline", storyline=slug)
-    return Routing(route="answer", readable=slug == NONE)
+    return Routing(route="answer")

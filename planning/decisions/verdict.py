@@ -5,10 +5,17 @@ from typing import Literal
 
 from planning.checklists.utterance import asks
 from planning.decisions.answers import one_of, question, read_word
+from planning.decisions.counsel import Counsel
+from planning.decisions.likeness import LANDMARKS, clauses, nearest
+from planning.decisions.odds import hesitant, odds_of
 from planning.prompts.rendering import Situation
-from tenants.gateway.calls import Completion, Prompt
+from tenants.gateway.calls import Completion, ModelError
 
 Meaning = Literal["execute", "build_only", "revise", "discard", "question", "unsure"]
+REPLIES = ("other", "change", "question", "approval")
+#: In log odds, as is the weight, which is per unit of likeness.
+CAUTION = 3
+ASSENT_WEIGHT, ASSENT = 8, 0.4
 
 _ASSENT = (
     r"yes|yep|yeah|yup|sure|ok|okay|alright|fine|good|great|perfect|lgtm|approved?|confirmed|agreed|proceed|"
@@ -32,10 +39,13 @@ YES_BUT = re.compile(rf"(?:(?:{_ASSENT}|{_MANNERS}) )+(?:but|except|aber) \w+ \w
 RUN = re.compile(r"\b(?:run|execute|go ahead|los|ausführen)\b", re.IGNORECASE)
 DOUBT = re.compile(r"\b(?:h+m+|um+|unsure|perhaps|guess|nope|nah|hold|later|cancel|vielleicht|moment)\b")
 LONGEST_PLAIN_REPLY = 8
+LONGEST_APPROVAL = 14
 #: A reply with any of these says more than yes, whatever a model makes of it.
 SPECIFIC = re.compile(
     r"\d|\b(?:but|except|though|however|if|unless|after|before|first|also|only|just|instead|with|without|no|not|"
-    r"dont|never|stop|wait|maybe|use|add|remove|drop|skip|change|make|aber|nur|nicht|nein|ohne|mit|statt)\b"
+    r"dont|never|stop|wait|maybe|use|add|remove|drop|skip|change|make it|once|when|until|provided|long as|"
+    r"tomorrow|tonight|next|(?:mon|tues|wednes|thurs|fri|satur|sun)day|"
+    r"aber|nur|nicht|nein|ohne|mit|statt|wenn|sobald|erst|morgen|pero|sin|mais|sauf|sans|però|senza|maar|zonder)\b"
 )
 
 
@@ -53,30 +63,39 @@ def plain_meaning(text: str) -> Meaning | None:
     return "revise" if "?" not in text and YES_BUT.match(" ".join(words[:LONGEST_PLAIN_REPLY])) else None
 
 
-def verdict_prompt(situation: Situation) -> Prompt:
-    return question("verdict", situation, {"reply": one_of("other", "change", "question", "approval")})
-
-
-def read_verdict(answer: Completion, text: str) -> Meaning:
-    words = _words(text)
-    specific = len(words) > LONGEST_PLAIN_REPLY or SPECIFIC.search(" ".join(words))
+async def read_verdict(counsel: Counsel, situation: Situation) -> Meaning:
+    text = situation.request
+    if plain := plain_meaning(text):
+        return plain
+    try:
+        answer = await counsel.ask(question("verdict", situation, {"reply": one_of(*REPLIES)}))
+    except ModelError:
+        return "unsure"
+    words = " ".join(_words(text))
     match read_word(answer, "reply"):
         case "change":
             return "revise"
         case "question":
             return "question"
-        case "approval" if asks(text):
+        case "approval" if asks(text) or "?" in text:
             return "question"
-        case "approval" if not DOUBT.search(" ".join(words)):
-            return "revise" if specific else "execute"
+        case "approval" if not DOUBT.search(words):
+            if len(words.split()) > LONGEST_APPROVAL or SPECIFIC.search(words):
+                return "revise"
+            return "execute" if await _only_assents(counsel, answer, text) else "unsure"
         case _:
             return "unsure"
 
 
-def work_prompt(situation: Situation) -> Prompt:
+async def _only_assents(counsel: Counsel, answer: Completion, text: str) -> bool:
+    """A small model hears the yes and misses the rest, so the clause that is least like a yes counts."""
+    odds = odds_of(answer, "reply", "approval", REPLIES[:-1]) or 0
+    if hesitant(odds) and (likeness := await nearest(counsel, [text, *clauses(text)], LANDMARKS["assent"])):
+        odds += ASSENT_WEIGHT * (min(likeness) - ASSENT)
+    return odds > CAUTION
+
+
+async def wants_code(counsel: Counsel, situation: Situation) -> bool:
     """With the Plan toggle off: whether a message is a job for the notebook at all."""
-    return question("work", situation, {"wants": one_of("code", "talk")})
-
-
-def wants_code(answer: Completion) -> bool:
+    answer = await counsel.ask(question("work", situation, {"wants": one_of("code", "talk")}))
     return read_word(answer, "wants") != "talk"

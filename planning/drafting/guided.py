@@ -1,10 +1,13 @@
 """Drafting a plan to walk a user through. The model writes the steps; code orders and bounds them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from planning.agents.spec import AgentSpec
-from planning.decisions.answers import TEXT, one_of, read_word
+from planning.decisions.answers import TEXT, one_of
+from planning.decisions.counsel import Counsel
+from planning.decisions.triage import is_within
 from planning.drafting.drafts import draft_prompt, read_outline
 from planning.graph.steps import Graph
 from planning.graph.validator import validate
@@ -31,11 +34,15 @@ def read_guided_draft(answer: Completion, agent: AgentSpec) -> Graph:
     return validate(plan, agent)
 
 
-def check_fit(answer: Completion, index: int, graph: Graph) -> None:
-    """Takes the answer to a remit question about one step. Unless it clearly fits, the draft is invalid."""
-    if read_word(answer, "fit") != "related":
-        detail = f'The step "{graph.steps[index].title}" lies outside the remit.'
-        raise Invalid([Fault("outside_remit", f"steps[{index}]", detail)])
+async def check_fit(counsel: Counsel, situation: Situation, graph: Graph) -> None:
+    """Unless each step is found to lie within the remit, the draft is invalid."""
+    for index, step in enumerate(graph.steps if situation.agent.remit else ()):
+        labels = ", ".join(item.label for item in step.checklist)
+        if not await is_within(
+            counsel, replace(situation, request=f"{step.title}. {step.instructions} {labels}")
+        ):
+            detail = f'The step "{step.title}" lies outside the remit.'
+            raise Invalid([Fault("outside_remit", f"steps[{index}]", detail)])
 
 
 def with_boundaries(graph: Graph) -> Graph:

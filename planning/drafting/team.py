@@ -1,15 +1,20 @@
 """Drafting a team's plan from its members' skills."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from planning.agents.spec import AgentSpec
 from planning.decisions.answers import TEXT, one_of
+from planning.decisions.counsel import Counsel
+from planning.drafting.casting import recast
 from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
 from planning.graph.steps import Graph, Step
 from planning.graph.validator import validate
 from planning.prompts.rendering import Situation, closed_object
 from tenants.gateway.calls import Completion, Prompt
 from tenants.problems import Fault, Invalid
+
+#: Having said what the request is about, a small model remembers to look that up first.
+NOTES = {"name": TEXT, "kind": TEXT}
 
 
 def team_draft_prompt(
@@ -32,13 +37,22 @@ def team_draft_prompt(
         needs={"type": "array", "items": one_of(NO_NEEDS, *kept, *ids)},
         **{name: TEXT for name, asked in questions.items() if asked},
     )
-    return draft_prompt("team_draft", situation, step, faults, done=done, undone=undone, wishes=wishes)
+    prompt = draft_prompt(
+        "team_draft", situation, step, faults, first=NOTES, done=done, undone=undone, wishes=wishes
+    )
+    return replace(prompt, probabilities=True)
 
 
-def read_team_draft(answer: Completion, agent: AgentSpec, *, done: Sequence[Step] = ()) -> Graph:
+async def read_team_draft(
+    counsel: Counsel, answer: Completion, situation: Situation, *, done: Sequence[Step] = ()
+) -> Graph:
     """The whole plan: what is `done`, and then the draft."""
+    agent = situation.agent
     plan, steps = read_outline(answer, agent)
     drop_placeholders(steps)
+    for name in NOTES:
+        plan.pop(name, None)
+    await recast(counsel, answer, situation, steps)
     for step in steps:
         for name in ("when", "until"):
             if step.get(name) == "":

@@ -54,6 +54,8 @@ def test_a_date_is_read(text, locale):
         (DATE, "heute Morgen", "de", "2026-04-02"),
         (NUMBER, "about 1.200 Euro", "de", 1200),
         (NUMBER, "1.200", "en", 1.2),
+        (NUMBER, "25,000", None, 25000),
+        (NUMBER, "12.500 euros", None, 12500),
         (NUMBER, "$1,234.50", "de", 1234.5),
         (NUMBER, "1 234 567", None, 1234567),
         (NUMBER, "CHF 1'200.-", "de_CH", 1200),

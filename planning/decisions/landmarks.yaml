@@ -1,0 +1,101 @@
+# Sentences typical of a kind of message. A message is placed by which of them it is nearest to.
+chat:
+  - Hello, good evening!
+  - Hey, how is it going?
+  - Nice to meet you.
+  - Goodbye, have a nice day.
+  - Talk to you soon.
+  - Thanks a lot.
+  - I appreciate it, that was kind of you.
+  - Well done, you are great.
+  - Who are you?
+  - Do you have a name?
+  - Are you an AI or a human being?
+  - When were you born?
+  - Who made you, and where are you from?
+  - Do you have hobbies or a favourite food?
+  - How do you feel today?
+  - I enjoyed our chat.
+  - Sorry about that, never mind.
+lost:
+  - I don't know where to start.
+  - I have no idea how any of this works.
+  - I'm lost in the whole process.
+  - This is overwhelming and too complicated for me.
+  - Please walk me through it step by step.
+  - Can you guide me through the procedure?
+  - Help me keep track of everything that has to be done.
+  - I have never done this before.
+  - What are all the steps, and in what order?
+  - I can't make sense of all the paperwork.
+  - What am I meant to do next?
+  - Give me a checklist for the whole thing.
+subjects:
+  - cooking, recipes and food
+  - restaurants and drinks
+  - diet and nutrition
+  - sport, fitness and training
+  - illness, doctors and medicine
+  - holidays, sightseeing and trips
+  - flights and hotels
+  - weddings and parties
+  - dating, marriage and divorce
+  - children, adoption and parenting
+  - pets and animals
+  - gardening and plants
+  - music and instruments
+  - films, books and television
+  - poems, stories and jokes
+  - video games
+  - learning a language, and translation
+  - school, university and writing essays
+  - job hunting and careers
+  - programming and software
+  - computers and phones
+  - cars, driving and repairs
+  - home renovation
+  - landlords, rent and tenancy
+  - buying a house
+  - lawsuits and courts
+  - visas and immigration
+  - tax returns
+  - banking, loans and mortgages
+  - investing in stocks and crypto
+  - insurance
+  - starting a business
+  - the weather
+  - news and politics
+  - history and geography
+  - science and mathematics
+  - clothes and beauty
+  - calendars, alarms and to-do lists
+# What belongs to every remit.
+business:
+  - When are you open, and where is your office?
+  - How much does it cost, and how long does it take?
+  - Can I talk to someone from your staff?
+  - I have a complaint about your service.
+  - Your app or website does not work.
+  - My name is Alex Smith.
+  - Here is my ID number, address and email.
+  - Sorry, I made a mistake in what I told you.
+assent:
+  - Yes.
+  - Okay.
+  - Sure.
+  - Correct.
+  - Exactly.
+  - Perfect.
+  - Please.
+  - Thank you.
+  - Go ahead.
+  - Please do it.
+  - I confirm.
+  - That is right.
+  - That is fine with me.
+  - That works for me.
+  - That suits me.
+  - It sounds good.
+  - This is what I wanted.
+  - You have got it.
+  - I agree with all of it.

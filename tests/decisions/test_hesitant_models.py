@@ -1,0 +1,169 @@
+"""A model that hesitates is corrected. One that is sure, or gives no probabilities, is not."""
+
+import pytest
+
+from planning.agents.spec import AgentSpec
+from planning.checklists.items import Item
+from planning.checklists.repeats import asks_again
+from planning.decisions.evidence import find_evidence
+from planning.decisions.judge import judge
+from planning.decisions.route import choose_route
+from planning.decisions.triage import choose_storyline, is_within
+from planning.decisions.verdict import read_verdict
+from planning.drafting.team import read_team_draft, team_draft_prompt
+from planning.prompts.rendering import Situation
+from tests.support.team import draft, step
+
+SKILLS = {"florist": "Sends flowers", "taxi": "Orders a taxi", "baker": "Bakes cakes and bread"}
+TEAM = AgentSpec(
+    slug="t", kind="team", members=[{"name": name, "skills": [skill]} for name, skill in SKILLS.items()]
+)
+GUIDE = AgentSpec(slug="g", kind="guide", remit="Help people with passports and identity cards.")
+#: Token probabilities that show no doubt, and none at all.
+UNDOUBTED = ({}, None)
+
+
+def to(agent, text):
+    return Situation(agent=agent, request=text, facts={})
+
+
+def torn(word, *others):
+    return {word: {word: 0.55, **dict.fromkeys(others, 0.4 / len(others)), "~": 0.001}}
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "doubts", "meant"),
+    [
+        ("Get me a cab to the station", ("plan", "none"), torn("plan", "single"), ("single", "taxi")),
+        ("Bake a cake, and send flowers to Jo", ("single", "baker"), torn("single", "plan"), ("plan", None)),
+        ("What's your name?", ("single", "baker"), torn("single", "small"), ("small_talk", None)),
+        ("I'd like a loaf of rye", ("single", "taxi"), torn("taxi", "baker"), ("single", "baker")),
+    ],
+)
+async def test_a_route(counsel, text, said, doubts, meant):
+    answer = dict(zip(("route", "member"), said, strict=True))
+    routing = await choose_route(counsel(answer, doubts), to(TEAM, text))
+    assert (routing.route, routing.member) == meant
+    for sure in UNDOUBTED:
+        routing = await choose_route(counsel(answer, sure), to(TEAM, text))
+        assert (routing.route, routing.member or "none") == said
+
+
+async def test_a_language_that_the_embedding_model_lacks_is_left_to_the_model(counsel):
+    hesitant = counsel({"route": "plan", "member": "none"}, torn("plan", "single"))
+    assert (await choose_route(hesitant, to(TEAM, "Zamów taksówkę oraz upiecz ciasto"))).route == "plan"
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [
+        ("My passport expired and I have no idea where to start", True),
+        ("What does a passport cost?", False),
+        ("I want to plant an orchard and I have no idea where to start", False),
+    ],
+)
+async def test_an_offer(counsel, text, offered):
+    yes = dict.fromkeys(("wants_guidance", "multi_step", "in_remit"), "yes")
+    assert (await judge(counsel(yes, torn("yes", "no")), to(GUIDE, text))).deserve_offer is offered
+    for sure in UNDOUBTED:
+        assert (await judge(counsel(yes, sure), to(GUIDE, text))).deserve_offer
+
+
+async def test_a_refusal(counsel):
+    no, doubts = {"fit": "unrelated"}, torn("unrelated", "related")
+    assert await is_within(counsel(no, doubts), to(GUIDE, "It is number C01X00T47"))
+    assert not await is_within(counsel(no, doubts), to(GUIDE, "A good recipe for dinner, please"))
+    assert await is_within(
+        counsel(no, doubts, embedding=False), to(GUIDE, "A good recipe for dinner, please")
+    )
+    for sure in UNDOUBTED:
+        assert await is_within(counsel(no, sure), to(GUIDE, "Renew my passport")) is False
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ("I need to renew my passport", True),
+        ("What does renewing a passport cost?", False),
+        ("It's Jon, not John", False),
+    ],
+)
+async def test_a_storyline(counsel, text, starts):
+    answer, openings = (
+        {"wants": "action", "storyline": "renew"},
+        {"renew": "The customer wants to renew a passport."},
+    )
+    doubts = torn("action", "information") | torn("renew", "(")
+    assert (
+        bool((await choose_storyline(counsel(answer, doubts), to(GUIDE, text), openings)).storyline) is starts
+    )
+    assert (await choose_storyline(counsel(answer, {}), to(GUIDE, text), openings)).storyline == "renew"
+
+
+@pytest.mark.parametrize(
+    ("text", "chance", "meaning"),
+    [
+        ("Yes, that is quite right", 0.95, "execute"),
+        ("Yes, that is quite right", 0.52, "unsure"),
+        ("Good. Print the table in landscape", 0.95, "unsure"),
+        ("Sure, on Friday", 0.99999, "revise"),
+        ("Oui ?", 0.99999, "question"),
+    ],
+)
+async def test_an_approval(counsel, text, chance, meaning):
+    doubts = {"approval": {"approval": chance, "change": 1 - chance, "~": 1e-9}}
+    assert await read_verdict(counsel({"reply": "approval"}, doubts), to(GUIDE, text)) == meaning
+
+
+async def test_a_drafts_members(counsel):
+    plan = draft(
+        {**step("a", member="taxi"), "title": "Bake a cake"},
+        {**step("b", member="florist"), "title": "Send roses"},
+    )
+    situation = to(TEAM, "A cake and roses")
+    for doubts, first in ((torn("taxi", "baker"), "baker"), ({}, "taxi"), (None, "taxi")):
+        given = counsel(plan, doubts)
+        graph = await read_team_draft(given, await given.ask(team_draft_prompt(situation, [])), situation)
+        assert [each.member for each in graph.steps] == [first, "florist"]
+
+
+@pytest.mark.parametrize(
+    ("text", "item", "quote", "words"),
+    [
+        ("Could you make it 4 May?", {"label": "Day", "type": "date"}, "4 May", "4 May"),
+        ("Is 4 May possible?", {"label": "Day", "type": "date"}, "4 May", None),
+        ("We pay in 25,000 euros", {"label": "Capital", "type": "number"}, "25000", "25,000"),
+        ("We pay in 25,000 euros", {"label": "Capital", "type": "number"}, "2500", None),
+        ("Let's say 10:30", {"label": "Date of arrival"}, "10:30", None),
+        ("From next Tuesday", {"label": "City of departure"}, "next Tuesday", None),
+        ("On Tuesday next week at 9", {"label": "Date of arrival"}, "Tuesday", "Tuesday next week"),
+        ("At a quarter to 8", {"label": "Time of arrival"}, "quarter past 8", "quarter to 8"),
+        ("Just after Easter", {"label": "Date of arrival"}, "after Easter", "after Easter"),
+    ],
+)
+async def test_evidence_must_be_stated_and_of_the_right_kind(counsel, text, item, quote, words):
+    found = await find_evidence(counsel({"x": quote}), to(GUIDE, text), [Item(id="x", **item)], asked="")
+    assert found.get("x") == words
+
+
+@pytest.mark.parametrize(("chance", "found"), [(0.6, {"x": "Den Haag"}), (0.05, {})])
+async def test_a_quote_that_the_model_nearly_began_counts(counsel, chance, found):
+    given = counsel({"x": "none"}, {"none": {"none": 1 - chance, "Den": chance}})
+    items = [Item(id="x", label="Town")]
+    assert await find_evidence(given, to(GUIDE, "We moved to Den Haag in May"), items, asked="") == found
+
+
+@pytest.mark.parametrize(
+    ("reply", "again"),
+    [
+        ("Thanks! What is your full name and your email address?", True),
+        ("Please provide your full name.", True),
+        ("I have your full name. What is your email address?", False),
+        ("Is your full name Ada Byron, and what is your email address?", False),
+    ],
+)
+def test_a_reply_that_asks_for_what_is_known_is_noticed(reply, again):
+    assert (
+        asks_again(reply, [("Your full name", "Ada Byron"), ("Address", "1 Fern Road")], ["Email address"])
+        is again
+    )
