@@ -59,7 +59,7 @@ _INEXACT = vocabulary(
     "half halb halbe halben halbes einhalb quarter quarters viertel third thirds drittel few several couple "
     "paar mehrere einige bisschen wenig menge hundreds thousands dozens point komma lakh crore squared"
 )
-_CURRENCY = re.compile(r"(?:[€$£]|eur|usd|gbp|chf) ?#|# ?(?:[€$£]|(?:euros?|eur|dollars?|usd|gbp|chf)\b)")
+_MONEY = re.compile(r"(?:[€$£]|eur|usd|gbp|chf) ?#|# ?(?:[€$£]|(?:euros?|eur|dollars?|usd|gbp|chf)\b)")
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def find_numbers(text: str, locale: str | None = None) -> Iterator[Figure]:
             scale = _SUFFIXES.get(token["suffix"], 1)
             values = _numeral(token["digits"], locale)
             # Nobody writes 25 as "25,000", and money has no third decimal.
-            money = _CURRENCY.search(folded[max(0, start - 4) : start] + "#" + folded[end : end + 9])
+            money = _MONEY.search(folded[max(0, start - 4) : start] + "#" + folded[end : end + 9])
             if len(values) > 1 and scale == 1 and (money or token["digits"].endswith("000")):
                 values = values[:1]
             yield Figure(start, end, tuple(value * scale for value in values))
