@@ -27,6 +27,8 @@ app.conf.update(
     broker_transport_options={"socket_connect_timeout": 2},
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
+    # Tasks return at once, so this changes nothing. Left unset, it warns at each restart of Redis.
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_redirect_stdouts=False,
 )
 

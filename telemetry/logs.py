@@ -46,6 +46,9 @@ def describe(error: BaseException) -> str:
         name = f"{module}.{name}"
     if state := getattr(error, "sqlstate", None) or getattr(error.__cause__, "sqlstate", None):
         return f"{name}: SQLSTATE {state}"
+    if any(getattr(each, "pgconn", None) for each in (error, error.__cause__)):
+        # It failed to connect, so it can name the server and the reason but no data.
+        return f"{name}: {' '.join(str(error).split())}"
     if isinstance(error, OSError) and isinstance(error.errno, int) and error.errno > 0:
         return f"{name}: {os.strerror(error.errno)}"
     return name
@@ -70,7 +73,7 @@ class LineFormatter(logging.Formatter):
         at = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         message = record.getMessage() if self._error_text else _message(record)
         found = {"tenant": self._tenant.get(), **(_ids.get() or {}), **getattr(record, "ids", {})}
-        ids = {name: id for name, id in {**found, "trace": current_trace_id()}.items() if id is not None}
+        ids = {name: id for name, id in {**found, "trace": current_trace_id()}.items() if id not in (None, "*")}
         stack = None
         if error := record.exc_info and record.exc_info[1]:
             stack = "".join(traceback.format_exception(error) if self._error_text else _stack(error)).rstrip()
