@@ -20,7 +20,7 @@ from execution.driving.driver import Driver, Performer
 from execution.driving.roster import Sighting, Sweep
 from execution.driving.workbench import Tools
 from execution.kinds import MACHINES
-from execution.log.journal import DATABASE_AWAY, Journal
+from execution.log.journal import DATABASE_AWAY, Journal, patiently
 from execution.log.slots import pool_of
 from telemetry.logs import about
 from telemetry.metrics import DRIVERS
@@ -77,9 +77,11 @@ class Engine:
         DRIVERS.set_function(lambda: len(self._drivers))
 
     @property
-    def status(self) -> Literal["ok", "stopping", "no_database"]:
+    def status(self) -> Literal["ok", "starting", "stopping", "no_database"]:
         if self._stopping:
             return "stopping"
+        if not self._tools.gateway.is_warm:
+            return "starting"
         return "ok" if time.monotonic() - self._beaten_at < self._lease_seconds else "no_database"
 
     def wake(self, seen: Sighting) -> None:
@@ -98,7 +100,7 @@ class Engine:
             self._drivers[seen.stream] = driver, asyncio.create_task(self._drive(driver, seen))
 
     async def start(self) -> None:
-        await self._aside(self._beat)
+        await patiently(lambda: self._aside(self._beat))
 
     async def run(self) -> None:
         while True:

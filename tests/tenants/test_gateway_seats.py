@@ -15,7 +15,7 @@ CONVERSATION = "00000000-0000-0000-0000-000000000001"
 
 
 @pytest.fixture
-def gate(model):
+def gate(model, gateway):
     """A call is answered once its text, or "all", is in this set."""
     opened = set()
 
@@ -25,7 +25,14 @@ def gate(model):
         return "Done"
 
     model.script = answer
-    return opened
+    yield opened
+    opened.add("all")
+
+
+async def calls_reach(model, count):
+    async with asyncio.timeout(20):
+        while len(model.calls) < count:  # noqa: ASYNC110
+            await asyncio.sleep(0.02)
 
 
 async def tickets_reach(endpoint, count):
@@ -44,6 +51,7 @@ async def test_a_quiet_tenant_in_another_process_goes_ahead_of_a_flood(assign, a
         prompt = Prompt(system="", lines=(Line("user", "quiet"),), max_tokens=50)
         quiet = asyncio.create_task(other.complete("chat", prompt, agent="", conversation=CONVERSATION))
     await tickets_reach(endpoint, 9)
+    await calls_reach(model, 2)
     await asyncio.sleep(0.3)
     assert len(model.calls) == 2
     gate.add("all")
@@ -73,8 +81,7 @@ async def test_a_call_that_waited_does_not_leave_once_its_tenant_is_suspended(
 ):
     endpoint = assign(max_concurrent=1)
     first = asyncio.create_task(ask())
-    while not model.calls:  # noqa: ASYNC110
-        await asyncio.sleep(0.02)
+    await calls_reach(model, 1)
     second = asyncio.create_task(ask())
     await tickets_reach(endpoint, 2)
     Tenant.objects.filter(id=tenant.id).update(suspended=True)
