@@ -59,6 +59,7 @@ class Visit(NamedTuple):
     key: str
     headers: dict
     content: bytes
+    at: float
 
 
 class _Member(BaseHTTPRequestHandler):
@@ -68,7 +69,7 @@ class _Member(BaseHTTPRequestHandler):
         body = json.loads(sent := self.rfile.read(int(self.headers["Content-Length"])))
         key, visits = self.headers["Idempotency-Key"], self.server.visits
         first = all(visit.key != key for visit in visits)
-        visits.append(Visit(body, key, dict(self.headers), sent))
+        visits.append(Visit(body, key, dict(self.headers), sent, time.perf_counter()))
         status, answer = 200, {"output": f"{body['step']} done"}
         match body["instructions"].split(" ", 1):
             case ["sleep", seconds]:
