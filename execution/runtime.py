@@ -99,7 +99,7 @@ async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
 
 @asynccontextmanager
 async def open_engine(
-    runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS
+    runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS, *, warm_first: bool = False
 ) -> AsyncIterator[Engine]:
     tools = Tools(Gateway(), Outbound(), runtime.publisher, runtime.journal)
     engine = Engine(
@@ -112,6 +112,9 @@ async def open_engine(
     async with AsyncExitStack() as stack:
         for part in (engine, tools.gateway, tools.outbound):
             stack.push_async_callback(part.close)
+        if warm_first:
+            # Beside a busy event loop these imports crawl, and every stream claimed meanwhile waits for them.
+            await tools.gateway.warm()
         await engine.start()
         await stack.enter_async_context(in_background(engine.run()))
         await stack.enter_async_context(in_background(warm_up(tools.gateway)))

@@ -73,7 +73,9 @@ class LineFormatter(logging.Formatter):
         at = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         message = record.getMessage() if self._error_text else _message(record)
         found = {"tenant": self._tenant.get(), **(_ids.get() or {}), **getattr(record, "ids", {})}
-        ids = {name: id for name, id in {**found, "trace": current_trace_id()}.items() if id not in (None, "*")}
+        ids = {
+            name: id for name, id in {**found, "trace": current_trace_id()}.items() if id not in (None, "*")
+        }
         stack = None
         if error := record.exc_info and record.exc_info[1]:
             stack = "".join(traceback.format_exception(error) if self._error_text else _stack(error)).rstrip()

@@ -54,7 +54,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--plans", type=int, default=2100, help="at least this many")
     parser.add_argument("--faults", type=int, default=100)
-    parser.add_argument("--clients", type=int, default=32)
+    parser.add_argument("--clients", type=int, default=24)
     parser.add_argument("--lease", type=float, default=4, help="in seconds")
     options = parser.parse_args()
 

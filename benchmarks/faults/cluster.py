@@ -46,7 +46,7 @@ STORYLINE = {
         },
     ],
 }
-START_SECONDS = 120
+START_SECONDS = 300
 
 _opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

@@ -46,7 +46,7 @@ async def notebook(client: Client) -> None:
     await client.open("analyst", project=(await client.must("/projects", {"name": "Sales"}))["id"])
     await client.say(ANALYSE, plan=True)
     await client.attend()
-    for _ in range(3):
+    for _ in range(4):
         await client.submit(_counting("first"), _counting("second", "first"))
         await client.attend()
 
@@ -58,4 +58,5 @@ def _counting(id: str, *needs: str) -> dict[str, object]:
     return dict(cell(id, code, *needs))
 
 
-MIX: tuple[Story, ...] = (submitted_plans, guided, queued_messages, guided, submitted_plans, notebook, guided)
+#: A kernel's start is dear, so notebooks come seldom and have more plans each.
+MIX: tuple[Story, ...] = (submitted_plans, notebook, *(guided, queued_messages, guided, submitted_plans) * 3)

@@ -77,11 +77,9 @@ class Engine:
         DRIVERS.set_function(lambda: len(self._drivers))
 
     @property
-    def status(self) -> Literal["ok", "starting", "stopping", "no_database"]:
+    def status(self) -> Literal["ok", "stopping", "no_database"]:
         if self._stopping:
             return "stopping"
-        if not self._tools.gateway.is_warm:
-            return "starting"
         return "ok" if time.monotonic() - self._beaten_at < self._lease_seconds else "no_database"
 
     def wake(self, seen: Sighting) -> None:

@@ -108,10 +108,6 @@ class Gateway:
     async def is_assigned(self, role: ModelRole, *, agent: str) -> bool:
         return await in_thread(assignment_for)(role, agent=agent) is not None
 
-    @property
-    def is_warm(self) -> bool:
-        return self._providers is not None
-
     async def warm(self) -> None:
         """Import the provider libraries now, so that the first call need not wait for them."""
         await self._loaded()

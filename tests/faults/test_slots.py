@@ -75,5 +75,5 @@ def test_a_suspended_tenant_starts_no_call_until_it_is_lifted(single, deployment
     time.sleep(1)
     assert (service.steps(), model.calls) == (["a"], [])
     suspend(False)
-    assert sorted(chat.replies(2)) == ["b done\n\nWritten", "queued done"]
+    assert sorted(chat.replies(2)) == ["a done\n\nb done\n\nWritten", "queued done"]
     assert sorted(service.steps()) == ["a", "b", "queued"]

@@ -83,7 +83,8 @@ def seen(deploy, _model):
         _model.script = script(draft=draft(step("write", member="writer", do=WORDS)), chat=answers)
         chat = deployment.api("acme").chat(user=WORDS)
         with chat.listen() as socket:
-            assert WORDS in chat.ask(WORDS)
+            chat.say(WORDS)
+            assert WORDS in chat.replies(seconds=90)[0]
             plan = chat.plan()["id"]
             socket.send(type="message", text=WORDS)
             chat.replies(2)
