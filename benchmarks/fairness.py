@@ -22,6 +22,10 @@ FLOODERS = 10
 PAUSE_SECONDS = 0.1
 
 
+def _seconds(count: float) -> asyncio.Task[None]:
+    return asyncio.create_task(asyncio.sleep(count))
+
+
 async def _waits(cluster: Cluster, client: Client, during: asyncio.Future[Any]) -> list[tuple[float, float]]:
     """When each plan was sent, and the seconds from then until its first step reached the member."""
     visits, waits = cluster.member.visits, []
@@ -73,10 +77,9 @@ async def _measure(cluster: Cluster, rounds: int, step_seconds: float) -> dict[s
         await _waits(cluster, client("north"), asyncio.ensure_future(asyncio.sleep(2)))
         for _ in range(rounds):
             cluster.member.reset()
-            alone = await _waits(cluster, client("north"), asyncio.ensure_future(asyncio.sleep(15)))
-            flood = asyncio.ensure_future(
-                _flood(cluster, [client("south") for _ in range(FLOODERS)], step_seconds)
-            )
+            alone = await _waits(cluster, client("north"), _seconds(15))
+            flooders = [client("south") for _ in range(FLOODERS)]
+            flood = asyncio.create_task(_flood(cluster, flooders, step_seconds))
             flooded = await _waits(cluster, client("north"), flood)
             found["alone"] += [wait for _, wait in alone]
             found["during the flood"] += [wait for _, wait in flooded]
