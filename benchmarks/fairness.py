@@ -74,7 +74,7 @@ async def _measure(cluster: Cluster, rounds: int, step_seconds: float) -> dict[s
         def client(tenant: str) -> Client:
             return Client(session, cluster.deployment.urls, cluster.keys[tenant], Random(len(found["alone"])))
 
-        await _waits(cluster, client("north"), asyncio.ensure_future(asyncio.sleep(2)))
+        await _waits(cluster, client("north"), _seconds(2))
         for _ in range(rounds):
             cluster.member.reset()
             alone = await _waits(cluster, client("north"), _seconds(15))
