@@ -24,6 +24,7 @@ PAGES = (
     "tenants.people.keys_page",
     "tenants.people.people_page",
     "tenants.sites.trail",
+    "planning.console.evaluation_page",
     "planning.editing.agent_pages",
     "planning.editing.storyline_pages",
     "execution.previews.pages",

@@ -20,14 +20,15 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-// An element with data-poll is replaced by what that address answers, and the page is reloaded once it answers 204.
+// An element with data-poll is replaced by what that address answers, and the page is reloaded once that is empty.
 async function poll() {
   const waiting = document.querySelector("[data-poll]");
   if (!waiting) return;
   try {
     const answer = await fetch(waiting.dataset.poll);
-    if (answer.redirected || answer.status === 204) return location.reload();
-    if (answer.ok) waiting.outerHTML = await answer.text();
+    const html = await answer.text();
+    if (answer.redirected || (answer.ok && !html)) return location.reload();
+    if (answer.ok) waiting.outerHTML = html;
   } catch {
     // The server may be restarting.
   }
