@@ -3,6 +3,7 @@
 import argparse
 import os
 import resource
+import signal
 import sys
 import time
 import traceback
@@ -99,5 +100,7 @@ async def run(options: argparse.Namespace) -> list[str]:
 if __name__ == "__main__":
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    # As for Ctrl-C: the servers are stopped, and their folders removed.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     if failures := uvloop.run(run(read_options())):
         sys.exit(f"These failed, and have no figures: {', '.join(failures)}")

@@ -40,7 +40,7 @@ async def startup(rig: Rig) -> None:
 
 async def bundles(rig: Rig) -> None:
     """`planloom apply` on new tenants, and again with nothing changed."""
-    scale, installation, serials = Tenfold(rig, rig.size(5, 1), "tenants"), await install(rig), count()
+    scale, installation, serials = Tenfold(rig, rig.size(10, 2), "tenants"), await install(rig), count()
     rows, path = [scale.row("apply"), scale.row("apply, with nothing changed")], rig.folder / "applied.json"
     for label, tenants in scale.interleaved():
         prefix = f"new{next(serials)}-"

@@ -9,7 +9,7 @@ from benchmarks.harness.rig import Rig
 from benchmarks.harness.work import STEPS, expect
 
 #: Chains at once, seconds a round, and the target.
-LOADS = ((50, 1.0, 8), (1, 0.3, 2))
+LOADS = ((50, 0.8, 8), (1, 0.3, 2))
 
 
 async def engine(rig: Rig) -> None:

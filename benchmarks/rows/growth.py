@@ -117,7 +117,7 @@ def _copy_of(column: str, kind: str) -> str:
 
 async def events(rig: Rig) -> None:
     """Each kind of call with 1,000,000 events stored, against 10,000."""
-    few, times, repeats = rig.size((10_000, 100, 15), (1000, 50, 5))
+    few, times, repeats = rig.size((10_000, 100, 25), (1000, 50, 5))
     async with open_product(rig) as large, open_product(rig) as small:
         subjects = {}
         for product in (large, small):

@@ -40,7 +40,7 @@ async def _compare(
     rig: Rig, title: str, work: str, turn: Callable[[Chat], Awaitable[object]], *, target: float
 ) -> None:
     per, units, calls = ("turn", 1, 2) if work == "replies" else ("step", STEPS, STEPS)
-    mock, seconds = "member" if work == "member" else "model", rig.size(1.5, 0.5)
+    mock, seconds = "member" if work == "member" else "model", rig.size(1.2, 0.5)
     row = rig.row(
         f"Whole product: {title}",
         ["Planloom", *POOLED],
