@@ -14,9 +14,9 @@ from execution.conversations import actions as conversations
 from execution.conversations.answering import answer_card
 from execution.conversations.reading import transcript
 from execution.log.journal import DATABASE_AWAY, Journal
-from execution.notebooks import actions as notebooks
 from execution.plans import actions as plans
 from execution.plans.commands import Cancel
+from execution.reviews import actions as reviews
 from execution.runtime import in_background
 from realtime.frames import ErrorFrame, SnapshotFrame
 from realtime.hub import Hub
@@ -169,12 +169,12 @@ class ConversationSocket(AsyncWebsocketConsumer):
             case CardRequest():
                 await answer_card(self._journal, self._conversation, request.card, request, caller)
             case ResumeRequest():
-                await notebooks.steer(
-                    self._journal, await self._find_plan(request.plan, caller), notebooks.resumption(caller)
+                await reviews.steer(
+                    self._journal, await self._find_plan(request.plan, caller), reviews.resumption(caller)
                 )
             case VerdictRequest():
                 plan = await self._find_plan(request.plan, caller)
-                await notebooks.steer(self._journal, plan, notebooks.verdict_of(request, caller))
+                await reviews.steer(self._journal, plan, reviews.verdict_of(request, caller))
 
     async def _find_plan(self, plan: UUID | None, caller: Caller) -> str:
         return str((await in_thread(find_stream)(caller, "plan", str(plan))).id)

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, Field, TypeAdapter, ValidationError
 
 from execution.conversations.actions import NewMessage
 from execution.conversations.answering import CardAnswer
-from execution.notebooks.actions import NewVerdict
+from execution.reviews.actions import NewVerdict
 from tenants.fields import Closed
 from tenants.problems import Invalid, shape_faults
 

@@ -15,12 +15,12 @@ from execution.core.orders import Order
 from execution.core.vocabulary import Command
 from execution.log.journal import Journal
 from execution.models import Stream
-from execution.notebooks.actions import open_plan_of
 from execution.plans.actions import stop_plan
 from execution.plans.commands import StopTurn
 from execution.plans.events import Route
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
+from execution.reviews.actions import open_plan_of
 from planning.agents.spec import AgentSpec
 from planning.decisions.verdict import RUN, plain_meaning
 from planning.graph.steps import Graph

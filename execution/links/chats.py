@@ -10,13 +10,13 @@ from execution.conversations.shapes import Card
 from execution.conversations.state import Conversation
 from execution.core.orders import Change, Order
 from execution.core.vocabulary import Command, Report
-from execution.notebooks.events import Told
 from execution.plans.approvals import open_requests
 from execution.plans.commands import Cancel, OpenPlan
 from execution.plans.events import Brief
 from execution.plans.machine import PLAN
 from execution.plans.reply import reply
 from execution.plans.state import Plan
+from execution.reviews.events import Told
 from execution.walks.commands import FillForm, OpenTurn, Pause, Resume
 from execution.walks.events import TurnClosed
 from execution.walks.position import collected, current

@@ -9,7 +9,6 @@ from execution.conversations.machine import CONVERSATION
 from execution.core.orders import Change, Order
 from execution.core.vocabulary import Command
 from execution.notebooks import commands as follow
-from execution.notebooks.events import Mandate, Told
 from execution.plans.events import PlanOpened
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
@@ -17,6 +16,7 @@ from execution.projects import events as e
 from execution.projects.commands import DropCommission, ListPlan, TakeCommission
 from execution.projects.machine import PROJECT
 from execution.projects.state import Project
+from execution.reviews.events import Mandate, Told
 from planning.graph.steps import CellStep
 
 

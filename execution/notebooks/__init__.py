@@ -1,1 +1,1 @@
-"""A notebook plan: drafted from research, reviewed, and then followed as its project builds and runs it."""
+"""A notebook plan: drafted from research and, after review, followed as its project builds and runs it."""

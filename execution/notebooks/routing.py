@@ -9,11 +9,11 @@ from execution.conversations.state import Conversation
 from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
 from execution.log.reading import load
-from execution.notebooks.actions import open_plan_of, steer
-from execution.notebooks.commands import GiveVerdict
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
 from execution.projects.files import describe_files
+from execution.reviews.actions import open_plan_of, steer
+from execution.reviews.commands import GiveVerdict
 from execution.wording import say
 from planning.decisions.route import Routing
 from planning.decisions.verdict import Meaning, plain_meaning, read_verdict, wants_code

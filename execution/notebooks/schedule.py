@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from execution.core.vocabulary import Event
-from execution.notebooks import events as e
 from execution.plans import events as shared
 from execution.plans import schedule
 from execution.plans.commands import PlanWork
-from execution.plans.reply import ending_words, missing_steps
-from execution.plans.shapes import Stage
+from execution.plans.reply import missing_steps
 from execution.plans.state import Plan
+from execution.reviews.schedule import end, settle_draft, tell
 from execution.wording import say
 
 OUTPUT_QUOTED = 1500
@@ -22,14 +21,8 @@ def settle(plan: Plan) -> Sequence[Event]:
         return end(plan, "cancelled", "cancelled")
     if plan.calling:
         return []
-    if plan.stage == "drafting" and not (plan.planner and plan.runs_left):
-        if not plan.review.revision:
-            return end(plan, "failed", schedule.why_no_draft(plan))
-        return [
-            e.RevisionFailed(),
-            shared.StageChanged(stage="review"),
-            tell(plan, say(plan.brief.locale, "revision_failed")),
-        ]
+    if plan.stage == "drafting":
+        return settle_draft(plan)
     if plan.review.reporting and not _wants_report(plan):
         return [tell(plan, _report(plan)), shared.StageChanged(stage="complete")]
     return []
@@ -43,21 +36,6 @@ def begin(plan: Plan) -> Sequence[Event]:
 
 def outstanding(plan: Plan) -> Sequence[PlanWork]:
     return schedule.outstanding(plan) if plan.calling else []
-
-
-def tell(plan: Plan, text: str) -> e.Told:
-    review, brief = plan.review, plan.brief
-    if not review.replied:
-        return e.Told(conversation=brief.conversation, turn=brief.turn, text=text)
-    return e.Told(
-        conversation=review.mandate.conversation if review.mandate else brief.conversation,
-        turn=None,
-        text=text,
-    )
-
-
-def end(plan: Plan, stage: Stage, reason: shared.Ending) -> list[Event]:
-    return [tell(plan, ending_words(plan, reason)), *schedule.stop(plan, stage, reason)]
 
 
 def _wants_report(plan: Plan) -> bool:

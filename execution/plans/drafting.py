@@ -6,12 +6,12 @@ from dataclasses import replace
 from execution.core.vocabulary import Command
 from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
-from execution.notebooks.commands import AcceptDocument
-from execution.notebooks.events import DocumentWritten
 from execution.notebooks.research import research
 from execution.plans.commands import AcceptDraft, Draft, RejectDraft
 from execution.plans.situation import situation_of
 from execution.plans.state import Plan
+from execution.reviews.commands import AcceptDocument
+from execution.reviews.events import DocumentWritten
 from planning.drafting.guided import check_fit, guided_draft_prompt, read_guided_draft, with_boundaries
 from planning.drafting.notebook import notebook_draft_prompt, read_notebook_draft
 from planning.drafting.team import read_team_draft, team_draft_prompt

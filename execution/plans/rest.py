@@ -9,14 +9,14 @@ from rest_framework.response import Response
 
 from execution.access import find_stream
 from execution.log.reading import load
-from execution.notebooks import actions as notebooks
-from execution.notebooks.commands import NotebookCommand, SetNote
 from execution.plans import actions
 from execution.plans.commands import Cancel
 from execution.plans.machine import PLAN
 from execution.plans.shapes import PlanView
 from execution.plans.view import shown, staff_view, values
 from execution.rest import LogView
+from execution.reviews import actions as reviews
+from execution.reviews.commands import ReviewCommand, SetNote
 from tenants.access.callers import BACKENDS, PARTICIPANTS, STAFF
 from tenants.fields import Closed, Name, Prose
 from tenants.problems import parse
@@ -63,8 +63,8 @@ class CancelPlan(InPlan):
 
 
 class Steering(InPlan):
-    def steer(self, command: NotebookCommand) -> Response:
-        head = self.runtime.wait_for(notebooks.steer(self.runtime.journal, self.id, command))
+    def steer(self, command: ReviewCommand) -> Response:
+        head = self.runtime.wait_for(reviews.steer(self.runtime.journal, self.id, command))
         return Response(shown(head.state, head.id, head.version))
 
 
@@ -74,15 +74,15 @@ class ResumePlan(Steering):
     @documented("resume_plan", PlanAnswer)
     def post(self, request: Request, id: UUID) -> Response:
         """Answers 409 unless the plan is stalled."""
-        return self.steer(notebooks.resumption(self.caller))
+        return self.steer(reviews.resumption(self.caller))
 
 
 class PlanVerdict(Steering):
     roles = {"POST": PARTICIPANTS}
 
-    @documented("give_verdict", PlanAnswer, request=notebooks.NewVerdict)
+    @documented("give_verdict", PlanAnswer, request=reviews.NewVerdict)
     def post(self, request: Request, id: UUID) -> Response:
-        return self.steer(notebooks.verdict_of(parse(notebooks.NewVerdict, self.body()), self.caller))
+        return self.steer(reviews.verdict_of(parse(reviews.NewVerdict, self.body()), self.caller))
 
 
 class PlanNotes(Steering):

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from execution.notebooks.review import Review
 from execution.plans import events as e
 from execution.plans.shapes import ENDED, Stage
+from execution.reviews.state import Review
 from execution.walks.walk import Walk
 from planning.agents.members import Audience, Member
 from planning.agents.settings import Settings

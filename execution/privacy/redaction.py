@@ -9,8 +9,8 @@ from django.db.models import Q
 
 from execution.log.rewriting import lock_streams, replace_events
 from execution.models import StoredEvent
-from execution.notebooks.events import NoteSet, Resumed, VerdictGiven
 from execution.projects.events import JobQueued
+from execution.reviews.events import NoteSet, Resumed, VerdictGiven
 from execution.wording import say
 
 ERASED = "(erased)"

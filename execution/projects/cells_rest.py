@@ -9,12 +9,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from execution.models import CellRun
-from execution.notebooks.actions import name_of
 from execution.projects import commands as c
 from execution.projects.events import NewCell
 from execution.projects.exchange import export_notebook, prepare_import
 from execution.projects.rest import Created, InProject, NotebookAnswer
 from execution.projects.shapes import CellType
+from execution.reviews.actions import name_of
 from tenants.access.callers import PARTICIPANTS
 from tenants.fields import Closed, Code, Name
 from tenants.problems import parse

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass, field, replace
 
 from execution.core.vocabulary import Event
-from execution.notebooks import events as notebook
 from execution.plans import events as e
+from execution.reviews import events as reviews
 from execution.timeline.tellings import ROLES, Telling, Tone, duration, facts_in, plain
 from execution.walks import events as walk
 from planning.graph.steps import Step
@@ -244,22 +244,22 @@ class Narrator:
 
 def _review(event: Event) -> Telling | None:
     match event:
-        case notebook.DocumentWritten():
+        case reviews.DocumentWritten():
             found = [(plain(each.source), each.title) for each in (*event.datasets, *event.papers)]
             return Telling("A revision of the plan was written.", quote=event.summary, facts=found)
-        case notebook.NoteSet():
+        case reviews.NoteSet():
             return Telling(f"A reviewer {'left' if event.text else 'removed'} a note.", quote=event.text)
-        case notebook.VerdictGiven():
+        case reviews.VerdictGiven():
             return Telling(f"{event.by} {VERDICTS[event.verdict].format(event.revision)}.", quote=event.text)
-        case notebook.Resumed():
+        case reviews.Resumed():
             return Telling(f"{event.by} resumed the plan.")
-        case notebook.RevisionFailed():
+        case reviews.RevisionFailed():
             return Telling("No valid revision came, so the one before stays in review.", "warn")
-        case notebook.Stalled():
+        case reviews.Stalled():
             return Telling("The work was interrupted, and waits for a person to resume it.", "warn")
-        case notebook.RunEnded():
+        case reviews.RunEnded():
             return Telling("The run of its cells ended.", routine=True)
-        case notebook.Told():
+        case reviews.Told():
             return Telling("The plan reported to a conversation.", quote=event.text, routine=True)
         case _:
             return None

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 
 from execution.core.machine import Head
 from execution.core.orders import Order
-from execution.notebooks import commands as review
-from execution.notebooks.events import DocumentWritten
 from execution.plans import commands as plans
 from execution.projects import commands as c
 from execution.projects.machine import PROJECT
 from execution.projects.schedule import needed_by
+from execution.reviews import commands as review
+from execution.reviews.events import DocumentWritten
 from planning.agents.spec import AgentSpec
 from planning.graph.validator import validate
 from tenants.problems import Fault, Problem

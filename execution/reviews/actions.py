@@ -1,4 +1,4 @@
-"""What callers can do with a notebook plan, over REST and the socket alike."""
+"""What callers can do with a plan that is reviewed, over REST and the socket alike."""
 
 from django.db.models import Q
 from pydantic import Field
@@ -7,10 +7,10 @@ from execution.core.machine import Head
 from execution.core.orders import Order
 from execution.log.journal import Journal
 from execution.models import Stream
-from execution.notebooks.commands import GiveVerdict, NotebookCommand, ResumeBuild
 from execution.plans.machine import PLAN
 from execution.plans.shapes import Stage, Verdict
 from execution.plans.state import Plan
+from execution.reviews.commands import GiveVerdict, ResumeBuild, ReviewCommand
 from execution.wording import say
 from tenants.access.callers import Caller
 from tenants.fields import Closed, Prose
@@ -48,9 +48,7 @@ def resumption(caller: Caller) -> ResumeBuild:
     return ResumeBuild(by=name_of(caller), conversation=caller.conversation, actor=caller.actor)
 
 
-async def steer(
-    journal: Journal, plan: str, command: NotebookCommand, *, key: str | None = None
-) -> Head[Plan]:
+async def steer(journal: Journal, plan: str, command: ReviewCommand, *, key: str | None = None) -> Head[Plan]:
     head = await journal.head(PLAN, plan, fresh=False)
     if head.state.mode not in ("notebook", "reviewed"):
         raise WrongStage("This plan neither waits in review nor stalls: it runs and resumes by itself.")

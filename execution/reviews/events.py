@@ -1,15 +1,15 @@
-"""Everything that can happen to a notebook plan and to no other."""
+"""Everything that can happen to a plan that is reviewed, and to no other."""
 
 from execution.core.vocabulary import Event
 from execution.plans.shapes import Verdict
 from planning.research.findings import Finding
 
 
-class NotebookEvent(Event, frozen=True):
+class ReviewEvent(Event, frozen=True):
     pass
 
 
-class DocumentWritten(NotebookEvent, frozen=True):
+class DocumentWritten(ReviewEvent, frozen=True):
     """Begins a revision. Its steps follow in `plan_validated`."""
 
     type = "document_written"
@@ -18,13 +18,13 @@ class DocumentWritten(NotebookEvent, frozen=True):
     papers: tuple[Finding, ...] = ()
 
 
-class NoteSet(NotebookEvent, frozen=True):
+class NoteSet(ReviewEvent, frozen=True):
     type = "note_set"
     step: str
     text: str
 
 
-class Mandate(NotebookEvent, frozen=True):
+class Mandate(ReviewEvent, frozen=True):
     """Someone sets the plan moving, with a fresh budget. Their conversation hears how it goes."""
 
     by: str
@@ -43,19 +43,19 @@ class Resumed(Mandate, frozen=True):
     type = "resumed"
 
 
-class RevisionFailed(NotebookEvent, frozen=True):
+class RevisionFailed(ReviewEvent, frozen=True):
     type = "revision_failed"
 
 
-class Stalled(NotebookEvent, frozen=True):
+class Stalled(ReviewEvent, frozen=True):
     type = "stalled"
 
 
-class RunEnded(NotebookEvent, frozen=True):
+class RunEnded(ReviewEvent, frozen=True):
     type = "run_ended"
 
 
-class Told(NotebookEvent, frozen=True):
+class Told(ReviewEvent, frozen=True):
     """A message to a conversation: the reply to `turn`, or else a turn of its own."""
 
     type = "told"
@@ -64,6 +64,6 @@ class Told(NotebookEvent, frozen=True):
     text: str
 
 
-AnyNotebookEvent = (
+AnyReviewEvent = (
     DocumentWritten | NoteSet | VerdictGiven | Resumed | RevisionFailed | Stalled | RunEnded | Told
 )

@@ -1,9 +1,9 @@
-"""The part of a plan's state that only a notebook plan has."""
+"""The part of a plan's state that only a reviewed plan has."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from execution.notebooks.events import DocumentWritten, Mandate
+from execution.reviews.events import DocumentWritten, Mandate
 from planning.graph.steps import Step
 
 

@@ -1,15 +1,15 @@
-"""How each event changes a notebook plan."""
+"""How each event changes a plan that is reviewed."""
 
 from dataclasses import replace
 from typing import Any
 
-from execution.notebooks import events as e
 from execution.plans import events as shared
 from execution.plans import state
 from execution.plans.state import Plan
+from execution.reviews import events as e
 
 
-def evolve(plan: Plan, event: shared.PlanEvent | e.AnyNotebookEvent) -> Plan:
+def evolve(plan: Plan, event: shared.PlanEvent | e.AnyReviewEvent) -> Plan:
     review = plan.review
     match event:
         case e.DocumentWritten():

@@ -1,0 +1,1 @@
+"""Review, which notebook plans and some teams' plans wait in: revisions, notes and verdicts."""
