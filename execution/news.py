@@ -24,8 +24,10 @@ from execution.projects.machine import PROJECT
 logger = logging.getLogger(__name__)
 
 SEND_SECONDS = 2
-# News after a quiet moment leaves at once. A burst is gathered for this long, and costs one send.
-PAUSE_SECONDS = 0.01
+# News after a quiet moment leaves at once. The larger a send, the longer the next one is gathered.
+PAUSE_PER_HOME, LONGEST_PAUSE = 0.001, 0.02
+# A view within a stage only moves a progress bar, and a busy process lets a later one replace it.
+PROGRESS_PER_HOME, LONGEST_PROGRESS = 0.004, 0.25
 
 
 class Item(NamedTuple):
@@ -92,44 +94,72 @@ class Publisher:
     def __init__(self, layer: BaseChannelLayer) -> None:
         self._layer = layer
         self._unsent: dict[str, list[Update | Delta]] = {}
+        #: The homes whose news is more than progress.
+        self._urgent: set[str] = set()
         self._arrived = asyncio.Event()
 
     def committed(self, changes: Sequence[Change[Any]]) -> None:
         # A plan's last view goes out before its reply.
         for change in sorted(changes, key=lambda change: change.head.machine is CONVERSATION):
-            head = change.head
+            head, urgent = change.head, True
             if head.machine is CONVERSATION:
                 items = list(conversation_items(change.events, head))
             elif head.machine is PROJECT:
                 items = [Item("notebook", head.version, change.view or b"", "notebook")]
-            elif not (items := list(plan_items(change))):
+            elif items := list(plan_items(change)):
+                urgent = (
+                    head.lease.holder is None
+                    or len(items) > 1
+                    or change.before.state.stage != head.state.stage
+                )
+            else:
                 continue
-            self._add(home_of(head), Update(head.id, change.before.version, head.version, items))
+            self._add(
+                home_of(head), Update(head.id, change.before.version, head.version, items), urgent=urgent
+            )
 
     def delta(self, conversation: str, delta: Delta) -> None:
-        self._add(conversation, delta)
+        self._add(conversation, delta, urgent=True)
 
-    def _add(self, home: str, news: Update | Delta) -> None:
+    def _add(self, home: str, news: Update | Delta, *, urgent: bool) -> None:
         unsent = self._unsent.setdefault(home, [])
         if unsent and (merged := _merged(unsent[-1], news)):
             unsent[-1] = merged
         else:
             unsent.append(news)
+        if urgent:
+            self._urgent.add(home)
         self._arrived.set()
 
     async def run(self) -> None:
+        loop, progress_at = asyncio.get_running_loop(), 0.0
         while True:
             await self._arrived.wait()
-            await self.flush()
-            await asyncio.sleep(PAUSE_SECONDS)
+            self._arrived.clear()
+            if everything := loop.time() >= progress_at:
+                progress_at = loop.time() + min(len(self._unsent) * PROGRESS_PER_HOME, LONGEST_PROGRESS)
+            homes = list(self._unsent if everything else self._urgent)
+            await self._send(homes)
+            if self._unsent:
+                self._arrived.set()
+            await asyncio.sleep(min(max(len(homes), len(self._unsent)) * PAUSE_PER_HOME, LONGEST_PAUSE))
 
     async def flush(self) -> None:
-        self._arrived.clear()
-        unsent, self._unsent = self._unsent, {}
+        await self._send(list(self._unsent))
+
+    async def _send(self, homes: Sequence[str]) -> None:
+        self._urgent.clear()
+        letters = {
+            group_of(home): {"type": "news", "home": home, "news": self._unsent.pop(home)} for home in homes
+        }
+        if not letters:
+            return
         try:
-            for home, news in unsent.items():
-                letter = {"type": "news", "home": home, "news": news}
-                async with asyncio.timeout(SEND_SECONDS):
-                    await self._layer.group_send(group_of(home), letter)
+            async with asyncio.timeout(SEND_SECONDS):
+                if send_all := getattr(type(self._layer), "group_send_all", None):
+                    await send_all(self._layer, letters)
+                else:
+                    for group, letter in letters.items():
+                        await self._layer.group_send(group, letter)
         except Exception as error:
             logger.warning("Could not publish; readers will catch up from the log: %r", error)

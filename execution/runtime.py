@@ -18,12 +18,13 @@ from execution.driving.driver import Performer
 from execution.driving.engine import Engine, due_in
 from execution.driving.roster import Sighting
 from execution.driving.workbench import Tools
-from execution.log.committer import Committer, new_writer
+from execution.log.committer import Committer, new_store
 from execution.log.journal import Journal
 from execution.news import Publisher
 from execution.observing import observe
 from execution.plans import work as plans
 from execution.projects import work as projects
+from tenants.configuration import Configuration
 from tenants.gateway.gateway import Gateway
 from tenants.outbound.guard import Outbound
 
@@ -43,6 +44,7 @@ class Runtime:
     journal: Journal
     publisher: Publisher
     loop: asyncio.AbstractEventLoop
+    configuration: Configuration
 
     def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         """Run `work` on the event loop, from a request's thread and in its tenant's scope."""
@@ -87,13 +89,13 @@ async def warm_up(gateway: Gateway) -> None:
 
 @asynccontextmanager
 async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
-    committer, publisher = Committer(new_writer()), Publisher(layer)
+    committer, publisher = Committer(new_store()), Publisher(layer)
     journal = Journal(committer)
     journal.listeners.append(publisher.committed)
     if settings.METRICS_TOKEN or logger.isEnabledFor(logging.INFO):
         journal.listeners.append(observe)
     async with in_background(committer.run()), in_background(publisher.run()):
-        yield Runtime(journal, publisher, asyncio.get_running_loop())
+        yield Runtime(journal, publisher, asyncio.get_running_loop(), Configuration(committer.stamp))
         await publisher.flush()
 
 
@@ -101,7 +103,7 @@ async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
 async def open_engine(
     runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS, *, warm_first: bool = False
 ) -> AsyncIterator[Engine]:
-    tools = Tools(Gateway(), Outbound(), runtime.publisher, runtime.journal)
+    tools = Tools(Gateway(runtime.configuration), Outbound(), runtime.publisher, runtime.journal)
     engine = Engine(
         runtime.journal,
         tools,

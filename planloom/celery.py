@@ -12,6 +12,9 @@ from execution.driving.roster import Sighting
 logger = logging.getLogger(__name__)
 
 DRIVE = "planloom.drive"
+# A task costs as much as several steps, so a burst shares tasks. They stay small, to spread over the workers.
+STREAMS_PER_TASK = 16
+GATHER_SECONDS = 0.01
 #: The kinds of stream that each queue's workers drive.
 QUEUES = {"chats": ("conversation", "plan"), "notebooks": ("project",)}
 
@@ -45,17 +48,22 @@ class Nudger:
 
     async def run(self) -> None:
         while True:
-            seen = await self._unsent.get()
-            queue = next(name for name, kinds in QUEUES.items() if seen.kind in kinds)
+            waiting = [await self._unsent.get()]
+            while len(waiting) < STREAMS_PER_TASK and not self._unsent.empty():
+                waiting.append(self._unsent.get_nowait())
             try:
-                await asyncio.to_thread(
-                    app.send_task,
-                    DRIVE,
-                    (seen.tenant, seen.kind, seen.stream, seen.trace),
-                    expires=60,
-                    queue=f"planloom.{queue}",
-                )
+                await asyncio.to_thread(_send, waiting)
+                if self._unsent.qsize() < STREAMS_PER_TASK:
+                    await asyncio.sleep(GATHER_SECONDS)
             except Exception as error:
                 logger.warning("Could not nudge a worker; its sweep will find the work: %r", error)
                 while not self._unsent.empty():
                     self._unsent.get_nowait()
+
+
+def _send(waiting: list[Sighting]) -> None:
+    for queue, kinds in QUEUES.items():
+        if streams := [
+            (each.tenant, each.kind, each.stream, each.trace) for each in waiting if each.kind in kinds
+        ]:
+            app.send_task(DRIVE, (streams,), expires=60, queue=f"planloom.{queue}")

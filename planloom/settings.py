@@ -64,7 +64,7 @@ if PRODUCTION:
     CHANNEL_LAYERS = {
         "default": {
             # Not RedisChannelLayer: its blocking read outlasts redis-py's timeout and kills idle readers.
-            "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+            "BACKEND": "execution.redis_layer.PipelinedLayer",
             "CONFIG": {"hosts": [REDIS_URL], "prefix": "planloom"},
         }
     }

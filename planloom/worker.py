@@ -47,8 +47,9 @@ def work(queues: list[str], *, probes: tuple[str, int] | None = None) -> None:
     ):
 
         @app.task(name=DRIVE)
-        def drive(tenant: int, kind: str, stream: str, trace: str = "") -> None:
-            loop.call_soon_threadsafe(engine.wake, Sighting(tenant, kind, stream, trace=trace))
+        def drive(streams: list[tuple[int, str, str, str]]) -> None:
+            for tenant, kind, stream, trace in streams:
+                loop.call_soon_threadsafe(engine.wake, Sighting(tenant, kind, stream, trace=trace))
 
         @worker_shutting_down.connect
         def hand_over(**details: object) -> None:

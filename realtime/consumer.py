@@ -9,7 +9,7 @@ from uuid import UUID
 import orjson
 from channels.generic.websocket import AsyncWebsocketConsumer
 
-from execution.access import find_stream
+from execution.access import find_conversation, find_stream
 from execution.conversations import actions as conversations
 from execution.conversations.answering import answer_card
 from execution.conversations.reading import transcript
@@ -155,6 +155,7 @@ class ConversationSocket(AsyncWebsocketConsumer):
     async def _carry_out(self, request: Request, caller: Caller) -> None:
         match request:
             case SendMessage():
+                await find_conversation(self._journal, caller, self._conversation)
                 await conversations.post_message(
                     self._journal, self._conversation, request, actor=caller.actor
                 )

@@ -20,6 +20,8 @@ from tenants.threads import in_thread
 
 logger = logging.getLogger(__name__)
 
+PATIENCE_SECONDS = 0.1
+
 
 class Feed:
     def __init__(self, row: Stream) -> None:
@@ -31,6 +33,9 @@ class Feed:
         self._plans: dict[str, int] = dict.fromkeys((row.view or {})["open_plans"], 0)
         self._healing: asyncio.Task[None] | None = None
         self._behind = False
+        #: Updates that came before the one that they follow, and all that came after them.
+        self._early: list[Update] = []
+        self._patience: asyncio.TimerHandle | None = None
 
     def streams(self) -> dict[str, int]:
         return {self._home: self._version, **self._plans}
@@ -55,17 +60,40 @@ class Feed:
         self._fan_out(Frame(orjson.dumps(frame).decode(), delta.piece, "delta", turn=delta.turn))
 
     def _update(self, update: Update) -> None:
-        own = update.stream == self._home
-        seen = self._version if own else self._plans.get(update.stream, 0)
-        if update.version <= seen:
-            return
-        if update.after != seen or self._behind or self._healing:
-            self._heal()
-            return
+        # Two processes' news can cross. The piece that fills a gap goes before what has been waiting for it.
+        follower = (
+            n
+            for n, each in enumerate(self._early)
+            if each.stream == update.stream and each.after >= update.version
+        )
+        self._early.insert(next(follower, len(self._early)), update)
+        self._drain()
+
+    def _drain(self) -> None:
+        while self._early and not (self._behind or self._healing):
+            update = self._early[0]
+            seen = self._version if update.stream == self._home else self._plans.get(update.stream, 0)
+            if update.after == seen:
+                self._apply(update)
+            elif update.version > seen:
+                break
+            del self._early[0]
+        if self._early and self._patience is None:
+            self._patience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._give_up)
+        elif self._patience and not self._early:
+            self._patience.cancel()
+            self._patience = None
+
+    def _give_up(self) -> None:
+        # The log holds all of these.
+        self._early, self._patience = [], None
+        self._heal()
+
+    def _apply(self, update: Update) -> None:
         items = [Item(*item) for item in update.items]
         for item in items:
             self._show(update.stream, item)
-        if own:
+        if update.stream == self._home:
             self._version = update.version
         elif items[-1].stage in ENDED and self._kind == "conversation":
             self._plans.pop(update.stream, None)
@@ -102,3 +130,4 @@ class Feed:
             self._behind = True
         finally:
             self._healing = None
+            self._drain()

@@ -56,13 +56,15 @@ class Hub:
     async def check_heads(self) -> None:
         """Heals the loss that no later news would reveal: that of the last notification."""
         while True:
-            await asyncio.sleep(CHECK_SECONDS)
+            await asyncio.sleep(CHECK_SECONDS * 0.6)
             if streams := [stream for feed in self._feeds.values() for stream in feed.streams()]:
                 try:
                     versions = await in_thread(versions_of)(streams)
                 except DATABASE_AWAY as error:
                     logger.warning("Could not check for missed news: %r", error)
                     continue
+                # News of those versions may still be on its way, and reading the log costs far more.
+                await asyncio.sleep(CHECK_SECONDS * 0.4)
                 for feed in self._feeds.values():
                     feed.check(versions)
 

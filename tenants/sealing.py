@@ -2,6 +2,7 @@
 
 import secrets
 from base64 import b64encode, urlsafe_b64encode
+from collections.abc import Iterable
 from functools import lru_cache
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -19,18 +20,23 @@ def _derived(purpose: str, secret: str) -> bytes:
     return salted_hmac("planloom", purpose, secret, algorithm="sha256").digest()
 
 
-def _cipher() -> MultiFernet:
-    return MultiFernet(Fernet(urlsafe_b64encode(key)) for key in derived_keys("stored secrets"))
+def _cipher(keys: Iterable[bytes]) -> MultiFernet:
+    return MultiFernet(Fernet(urlsafe_b64encode(key)) for key in keys)
 
 
 def seal(secret: str) -> str:
     """Keep the result in a column whose name starts with `sealed_`, where `planloom reseal` finds it."""
-    return _cipher().encrypt(secret.encode()).decode()
+    return _cipher(derived_keys("stored secrets")).encrypt(secret.encode()).decode()
 
 
 def unseal(sealed: str) -> str:
     """Raises `cryptography.fernet.InvalidToken` if the server no longer has the secret that sealed it."""
-    return _cipher().decrypt(sealed).decode()
+    return _unsealed(sealed, *derived_keys("stored secrets"))
+
+
+@lru_cache(maxsize=1024)
+def _unsealed(sealed: str, *keys: bytes) -> str:
+    return _cipher(keys).decrypt(sealed).decode()
 
 
 def is_sealed(secret: str, sealed: str) -> bool:

@@ -25,6 +25,8 @@ Standing = Literal["running", "review", "stalled", "complete", "incomplete", "ca
 # On SQLite a batch keeps commits waiting, so it is small.
 BATCH = 200
 ROWS_PER_INSERT = 5000
+# A word costs 100 bytes of index, so a long reply's words would take several times the room of its plan.
+REPLY_INDEXED = 300
 TELLING = (
     "conversation_started",
     "message_received",
@@ -75,6 +77,10 @@ def standing_of(plan: Mapping[str, Any]) -> Standing:
             return "review"
         case _:
             return "stalled" if plan["stalled"] else "running"
+
+
+def _opening(reply: str) -> str:
+    return reply if len(reply) <= REPLY_INDEXED else reply[:REPLY_INDEXED].rsplit(" ", 1)[0]
 
 
 class _Update:
@@ -141,7 +147,7 @@ class _Update:
                 entry.agent = data["agent"]
                 self._texts[id] += [entry.agent, entry.user, *map(str, data["facts"].values())]
             case "message_received" | "replied":
-                self._texts[id].append(data["text"])
+                self._texts[id].append(data["text"] if type == "message_received" else _opening(data["text"]))
                 entry.turns = max(entry.turns, data["turn"])
                 if type == "message_received" and not entry.title:
                     entry.title = " ".join(data["text"].split())[:200]

@@ -66,7 +66,8 @@ async def start_conversation(journal: Journal, *commands: Command, id: str | Non
 
 
 async def post_message(journal: Journal, conversation: str, message: NewMessage, *, actor: str) -> Accepted:
-    chat = (await journal.head(CONVERSATION, conversation)).state
+    """The caller has just found the conversation, so the journal's sight of it is fresh."""
+    chat = (await journal.head(CONVERSATION, conversation, fresh=False)).state
     may_review = chat.project or chat.reviews or message.reviewing
     reviewing = await in_thread(_reviewing)(conversation, chat.project, message) if may_review else None
     command = PostMessage(

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, RootModel, StringConstraints
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from execution.access import find_stream
+from execution.access import find_conversation, find_stream
 from execution.conversations import actions
 from execution.conversations.commands import StartConversation
 from execution.conversations.machine import CONVERSATION
@@ -17,11 +17,11 @@ from execution.conversations.quota import within_quota
 from execution.conversations.reading import transcript
 from execution.conversations.shapes import Summary, Transcript
 from execution.conversations.view import open_cards
-from execution.log.reading import load
 from execution.models import Stream
 from execution.plans.rest import PlanAnswer
 from execution.rest import LogView
 from planning.agents.lookup import find_agent
+from planning.agents.spec import AgentSpec
 from planning.graph.steps import Graph
 from planning.graph.validator import validate
 from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, WORKERS, issue_token
@@ -115,7 +115,10 @@ class Conversations(LogView):
 class InConversation(LogView):
     def locate(self, **ids: Any) -> None:
         self.id = str(ids["id"])
-        self.row = find_stream(self.caller, "conversation", self.id)
+        self.chat = self.runtime.wait_for(find_conversation(self.runtime.journal, self.caller, self.id)).state
+
+    def agent(self) -> AgentSpec:
+        return self.runtime.wait_for(self.runtime.configuration.get(find_agent, self.chat.agent))
 
 
 class ConversationDetail(InConversation):
@@ -123,9 +126,11 @@ class ConversationDetail(InConversation):
 
     @documented("get_conversation", ConversationAnswer)
     def get(self, request: Request, id: UUID) -> Response:
-        shown = transcript(self.row)
+        shown = transcript(find_stream(self.caller, "conversation", self.id))
         if self.caller.role in STAFF and any(card.get("audience") == "staff" for card in shown["cards"]):
-            shown["cards"] = open_cards(load(CONVERSATION, self.id).state, for_staff=True)
+            shown["cards"] = open_cards(
+                self.runtime.wait_for(self.runtime.journal.head(CONVERSATION, self.id)).state, for_staff=True
+            )
         return Response(shown)
 
 
@@ -134,9 +139,8 @@ class Token(InConversation):
 
     @documented("renew_token", Entry)
     def post(self, request: Request, id: UUID) -> Response:
-        view = self.row.view or {}
-        name = self.caller.name or view["user"]
-        token = issue_token(self.caller.issuer, conversation=self.id, project=view["project"], name=name)
+        name = self.caller.name or self.chat.user
+        token = issue_token(self.caller.issuer, conversation=self.id, project=self.chat.project, name=name)
         return Response({"id": self.id, "token": token})
 
 
@@ -165,7 +169,7 @@ class Plans(InConversation):
     @documented("submit_plan", PlanAnswer, status=201, request=SubmittedPlan)
     def post(self, request: Request, id: UUID) -> Response:
         """Validate a plan as a draft would be, and run it as a turn of its own."""
-        agent = find_agent((self.row.view or {})["agent"])
+        agent = self.agent()
         body = self.body()
         marks = parse(Marks, {"unattended": body.pop("unattended", False)} if isinstance(body, dict) else {})
         command = replace(

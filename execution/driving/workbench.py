@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, TypeVarTuple, cast
 
 from execution.core.vocabulary import Command, RecordUsage
 from execution.log.journal import Journal
@@ -13,7 +13,6 @@ from tenants.models import Tenant
 from tenants.outbound.guard import Outbound
 from tenants.outbound.reach import Reach
 from tenants.scope import current_tenant
-from tenants.threads import in_thread
 from tenants.vocabulary import ModelRole
 
 
@@ -21,6 +20,8 @@ class Closable(Protocol):
     async def close(self) -> None: ...
 
 
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 Kept = TypeVar("Kept", bound=Closable)
 
 
@@ -84,12 +85,19 @@ class Workbench:
             on_usage=lambda usage: self.unrecorded.append(RecordUsage(usage)),
         )
 
+    async def configured(self, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        return await self.tools.gateway.configuration.get(read, *arguments)
+
     async def tenant(self) -> Tenant:
         if self._tenant is None:
-            self._tenant = await in_thread(Tenant.objects.get)(id=current_tenant())
+            self._tenant = await self.configured(_tenant)
         return self._tenant
 
     async def reach(self) -> Reach:
         if self._reach is None:
             self._reach = Reach.of(await self.tenant())
         return self._reach
+
+
+def _tenant() -> Tenant:
+    return Tenant.objects.get(id=current_tenant())

@@ -1,9 +1,9 @@
-"""A commit, as the database receives it."""
+"""Commits and lookups, as the database receives them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 from orjson import Fragment
 
@@ -53,13 +53,35 @@ class Commit:
 Result = Literal["written", "conflict", "no_room"]
 
 
-class Writer(Protocol):
-    """The part of the store that differs between databases."""
+@dataclass(slots=True)
+class Lookup:
+    """Asks for a stream's events after a version, or for its stored state, or for one keyed commit."""
+
+    tenant: int
+    kind: str
+    stream: str
+    after: int = 0
+    stored: bool = False
+    keyed: str | None = None
+
+
+class Found(NamedTuple):
+    version: int
+    state: dict[str, Any] | None
+    #: Each one's type, data and commit.
+    events: Sequence[tuple[str, dict[str, Any], str]]
+
+
+class Store(Protocol):
+    """The part of the log that differs between databases."""
 
     async def write(self, batch: Sequence[Commit]) -> list[Result]:
         """Write each commit whole or not at all, and say which.
 
         Raises `Unavailable` if the outcome is unknown. After any other error nothing was written.
         """
+
+    async def read(self, batch: Sequence[Lookup]) -> tuple[int, list[Found | None]]:
+        """The configuration's stamp, and each answer: None for a stream that the tenant does not have."""
 
     async def close(self) -> None: ...

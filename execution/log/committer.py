@@ -1,31 +1,37 @@
-"""Group commit: whatever this process decided during one round trip shares the next."""
+"""Group commit: what this process decided, or wants to read, during one round trip shares the next."""
 
 import asyncio
 import time
 from collections import deque
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 from django.db import connection
 
-from execution.log.commits import Commit, Result, Writer
-from execution.log.postgres import PostgresWriter
-from execution.log.sqlite import SqliteWriter
+from execution.log.commits import Commit, Found, Lookup, Result, Store
+from execution.log.postgres import PostgresStore
+from execution.log.sqlite import SqliteStore
 from telemetry.metrics import COMMITS
 from tenants.problems import Unavailable
 
 # Small enough that under load this process decides one batch while the database writes another.
 MAX_BATCH = 32
+MAX_LOOKUPS = 100
 
+T = TypeVar("T")
 Pending = tuple[Commit, asyncio.Future[Result]]
 
 
-def new_writer() -> Writer:
-    return PostgresWriter() if connection.vendor == "postgresql" else SqliteWriter()
+def new_store() -> Store:
+    return PostgresStore() if connection.vendor == "postgresql" else SqliteStore()
 
 
 class Committer:
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, store: Store) -> None:
+        self._store = store
         self._queue: deque[Pending] = deque()
+        self._lookups: list[tuple[Lookup, asyncio.Future[Found | None]]] = []
+        self._stamps: list[asyncio.Future[int]] = []
         self._arrived = asyncio.Event()
 
     def commit(self, commit: Commit) -> asyncio.Future[Result]:
@@ -34,32 +40,65 @@ class Committer:
         self._arrived.set()
         return outcome
 
+    def look_up(self, lookup: Lookup) -> asyncio.Future[Found | None]:
+        answer: asyncio.Future[Found | None] = asyncio.get_running_loop().create_future()
+        self._lookups.append((lookup, answer))
+        self._arrived.set()
+        return answer
+
+    def stamp(self) -> asyncio.Future[int]:
+        """The configuration's, as it is some time after this call."""
+        answer: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._stamps.append(answer)
+        self._arrived.set()
+        return answer
+
     async def run(self) -> None:
         try:
             while True:
                 await self._arrived.wait()
                 self._arrived.clear()
-                while self._queue:
-                    await self._write(
-                        [self._queue.popleft() for _ in range(min(len(self._queue), MAX_BATCH))]
-                    )
+                while self._queue or self._lookups or self._stamps:
+                    if self._lookups or self._stamps:
+                        await self._read()
+                    if size := min(len(self._queue), MAX_BATCH):
+                        await self._write([self._queue.popleft() for _ in range(size)])
         finally:
-            await self._writer.close()
+            await self._store.close()
 
     async def _write(self, batch: list[Pending]) -> None:
         started = time.perf_counter()
         try:
-            results = await self._writer.write([commit for commit, _ in batch])
+            results = await self._store.write([commit for commit, _ in batch])
         except Exception as error:
             if len(batch) > 1 and not isinstance(error, Unavailable):
                 # The database refused one of these. Only that one's run should fail.
                 for pending in batch:
                     await self._write([pending])
-            for _, outcome in batch:
-                if not outcome.done():
-                    outcome.set_exception(error)
+            _fail((outcome for _, outcome in batch), error)
         else:
             COMMITS.observe(time.perf_counter() - started)
-            for (_, outcome), result in zip(batch, results, strict=True):
-                if not outcome.done():
-                    outcome.set_result(result)
+            _answer(zip((outcome for _, outcome in batch), results, strict=True))
+
+    async def _read(self) -> None:
+        lookups, stamps, self._stamps = self._lookups[:MAX_LOOKUPS], self._stamps, []
+        del self._lookups[: len(lookups)]
+        try:
+            stamp, found = await self._store.read([lookup for lookup, _ in lookups])
+        except Exception as error:
+            _fail([*stamps, *(answer for _, answer in lookups)], error)
+        else:
+            _answer((answer, stamp) for answer in stamps)
+            _answer(zip((answer for _, answer in lookups), found, strict=True))
+
+
+def _answer(answers: Iterable[tuple[asyncio.Future[T], T]]) -> None:
+    for future, value in answers:
+        if not future.done():
+            future.set_result(value)
+
+
+def _fail(futures: Iterable[asyncio.Future[Any]], error: Exception) -> None:
+    for future in futures:
+        if not future.done():
+            future.set_exception(error)

@@ -20,15 +20,14 @@ from execution.core.vocabulary import Event
 from execution.kinds import conversation_of, home_of, is_over, project_of, user_of
 from execution.links import follow_ups
 from execution.log import snapshots
+from execution.log.catching_up import Newer, catch_up, keyed_events
 from execution.log.commits import Append, Commit, NewEvent
 from execution.log.committer import Committer
-from execution.log.reading import Record, catch_up, read
 from execution.log.slots import needs_of, pool_at
 from telemetry.metrics import CONFLICTS
 from telemetry.traces import traceparent
 from tenants.problems import NotFound, Unavailable
 from tenants.scope import current_tenant
-from tenants.threads import in_thread
 
 RECENT_STREAMS = 1000
 DATABASE_AWAY = (Unavailable, OperationalError, InterfaceError)
@@ -63,9 +62,11 @@ class _Slot:
         if head.version > self.head.version:
             self.head = head
 
-    async def catch_up(self, head: Head[Any], *, opening: bool = False) -> tuple[Head[Any], list[Record]]:
+    async def catch_up(
+        self, committer: Committer, head: Head[Any], *, opening: bool = False
+    ) -> tuple[Head[Any], list[Newer]]:
         try:
-            head, newer = await in_thread(catch_up)(head, opening=opening)
+            head, newer = await catch_up(committer, head, opening=opening)
         except NotFound:
             # It has been erased, and what it said must not outlive it here.
             self.head = Head(head.machine, head.id)
@@ -77,7 +78,7 @@ class _Slot:
 class Journal:
     def __init__(self, committer: Committer) -> None:
         self._committer = committer
-        self._slots: WeakValueDictionary[tuple[int, str], _Slot] = WeakValueDictionary()
+        self._slots: WeakValueDictionary[tuple[int, str, str], _Slot] = WeakValueDictionary()
         self._recent: OrderedDict[_Slot, None] = OrderedDict()
         #: Told of each commit that this process makes, once it is durable.
         self.listeners: list[Listener] = []
@@ -100,16 +101,16 @@ class Journal:
             while True:
                 try:
                     if tries or not (head.version or order.opens):
-                        head, newer = await slot.catch_up(head, opening=order.opens)
+                        head, newer = await slot.catch_up(self._committer, head, opening=order.opens)
                         fresh = True
                         # Our own commit among these means that it was written, and only its answer was lost.
                         if done := [record.event for record in newer if record.commit == commit]:
                             return Outcome(head, done)
                     # After the head is fixed, not before: a twin that lands later then causes a conflict.
                     if key is not None and (
-                        twin := await in_thread(read)(order.machine, order.stream, commit=commit, keyed=True)
+                        twin := await keyed_events(self._committer, order.machine, order.stream, commit)
                     ):
-                        return Outcome(head, [record.event for record in twin])
+                        return Outcome(head, twin)
                     if outcome := await self._try(head, order, commit, keyed=key is not None, fresh=fresh):
                         return outcome
                     pause = 0.002 * min(tries, 25)
@@ -124,7 +125,7 @@ class Journal:
         """The stream as it is now or, if not `fresh`, as this process last saw it."""
         slot = self._slot(machine, stream)
         if fresh or not slot.head.version:
-            await slot.catch_up(slot.head)
+            await slot.catch_up(self._committer, slot.head)
         return slot.head
 
     async def _try(
@@ -194,7 +195,7 @@ class Journal:
             listener(written)
 
     def _slot(self, machine: Machine[Any], stream: str) -> _Slot:
-        key = (current_tenant(), stream)
+        key = (current_tenant(), machine.kind, stream)
         if (slot := self._slots.get(key)) is None:
             slot = self._slots[key] = _Slot(Head(machine, stream))
         self._recent[slot] = None

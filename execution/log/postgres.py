@@ -1,44 +1,54 @@
-"""Writes a batch of commits to PostgreSQL in one statement, on a connection of its own."""
+"""Sends PostgreSQL a batch of commits or lookups in one statement, on a connection of its own."""
 
 import asyncio
 from collections.abc import Sequence
+from typing import Any, cast
 
 import orjson
 import psycopg
 from django.db import connection
-from psycopg.types.json import Jsonb
+from psycopg.types.json import Jsonb, set_json_loads
 
-from execution.log.commits import Commit, Result
+from execution.log.commits import Commit, Found, Lookup, Result
+from tenants.configuration import STAMP
 from tenants.problems import Unavailable
 
-WRITE_SECONDS = 10
+ANSWER_SECONDS = 10
 
 
-class PostgresWriter:
+class PostgresStore:
     def __init__(self) -> None:
         self._parameters = connection.get_connection_params()
         for django_only in ("cursor_factory", "context"):
             del self._parameters[django_only]
-        self._connection: psycopg.AsyncConnection[tuple[list[Result]]] | None = None
+        # Django turns prepared statements off for its own connections.
+        self._parameters["prepare_threshold"] = 0
+        self._cursor: psycopg.AsyncCursor[tuple[Any, ...]] | None = None
 
+    # The functions are defined in the first migration.
     async def write(self, batch: Sequence[Commit]) -> list[Result]:
+        (results,) = await self._call("SELECT planloom_commit(%s)", batch)
+        return cast(list[Result], results)
+
+    async def read(self, batch: Sequence[Lookup]) -> tuple[int, list[Found | None]]:
+        stamp, answers = await self._call(f"SELECT ({STAMP}), planloom_read(%s)", batch)
+        return stamp, [each and Found(*each) for each in answers]
+
+    async def _call(self, query: str, batch: Sequence[object]) -> tuple[Any, ...]:
         try:
-            async with asyncio.timeout(WRITE_SECONDS):
-                if self._connection is None:
-                    self._connection = await psycopg.AsyncConnection.connect(
-                        autocommit=True, **self._parameters
-                    )
-                # The function is defined in the first migration.
-                cursor = await self._connection.execute(
-                    "SELECT planloom_commit(%s)", [Jsonb(batch, orjson.dumps)]
-                )
-                ((results,),) = await cursor.fetchall()
-                return results
+            async with asyncio.timeout(ANSWER_SECONDS):
+                if self._cursor is None:
+                    opened = await psycopg.AsyncConnection.connect(autocommit=True, **self._parameters)
+                    set_json_loads(orjson.loads, opened)
+                    self._cursor = opened.cursor()
+                await self._cursor.execute(query, [Jsonb(batch, orjson.dumps)])
+                (row,) = await self._cursor.fetchall()
+                return row
         except (psycopg.OperationalError, psycopg.errors.ReadOnlySqlTransaction, TimeoutError) as error:
             await self.close()
             raise Unavailable("The database cannot be reached. Try again shortly.") from error
 
     async def close(self) -> None:
-        if self._connection is not None:
-            await self._connection.close()
-            self._connection = None
+        if self._cursor is not None:
+            await self._cursor.connection.close()
+            self._cursor = None

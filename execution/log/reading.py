@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from execution.core.machine import Head, Machine, State
-from execution.core.vocabulary import Event, Redacted
+from execution.core.vocabulary import Event
 from execution.log import snapshots
 from execution.models import StoredEvent, Stream
 from tenants.problems import NotFound
@@ -34,19 +34,3 @@ def load(machine: Machine[State], stream: str) -> Head[State]:
     if not head.version:
         raise NotFound(machine.kind)
     return head
-
-
-def catch_up(head: Head[State], *, opening: bool = False) -> tuple[Head[State], list[Record]]:
-    """The newest head, and the records since `head`. A stream that is `opening` may not exist yet."""
-    if not head.version and not opening:
-        return load(head.machine, head.id), []
-    # The head's own last event is read too: it is gone if the stream has been erased.
-    records = read(head.machine, head.id, after=head.version - 1)
-    if head.version:
-        if not records:
-            raise NotFound(head.machine.kind)
-        del records[0]
-    if any(isinstance(record.event, Redacted) for record in records):
-        whole = read(head.machine, head.id, version__lte=head.version + len(records))
-        return Head(head.machine, head.id).after(record.event for record in whole), records
-    return head.after(record.event for record in records), records

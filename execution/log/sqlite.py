@@ -1,4 +1,4 @@
-"""Writes a batch of commits to SQLite in one transaction, on a thread and connection of its own."""
+"""Gives SQLite batches of commits and of lookups, on a thread and connection of its own."""
 
 import asyncio
 from collections.abc import Sequence
@@ -10,10 +10,13 @@ import orjson
 from django.db import OperationalError, connection, transaction
 from django.db.backends.utils import CursorWrapper
 
-from execution.log.commits import Append, Commit, Result
+from execution.log.commits import Append, Commit, Found, Lookup, Result
+from tenants.configuration import read_stamp
 from tenants.problems import Unavailable
 
 VERSION = "SELECT tenant_id, version FROM execution_stream WHERE id = %s"
+HEAD = "SELECT version, state FROM execution_stream WHERE id = %s AND tenant_id = %s AND kind = %s"
+EVENTS = 'SELECT type, data, "commit" FROM execution_event WHERE stream_id = %s'
 LIMITS = "SELECT suspended, max_concurrent FROM tenants_tenant WHERE id = %s"
 SLOTS_TAKEN = "SELECT count(*) FROM execution_stream WHERE pool = %s AND holder > ''"
 PUT_STREAM = """
@@ -34,7 +37,7 @@ ADD_EVENT = """
 ADD_TO_BACKLOG = "INSERT INTO execution_backlog (tenant_id, stream) VALUES (%s, %s)"
 
 
-class SqliteWriter:
+class SqliteStore:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="committer")
 
@@ -44,9 +47,36 @@ class SqliteWriter:
         except OperationalError as error:
             raise Unavailable("The database cannot be written to. Try again shortly.") from error
 
+    async def read(self, batch: Sequence[Lookup]) -> tuple[int, list[Found | None]]:
+        try:
+            return await asyncio.wrap_future(self._thread.submit(_read_batch, batch))
+        except OperationalError as error:
+            raise Unavailable("The database cannot be read. Try again shortly.") from error
+
     async def close(self) -> None:
         await asyncio.wrap_future(self._thread.submit(lambda: connection.close()))
         self._thread.shutdown()
+
+
+def _read_batch(batch: Sequence[Lookup]) -> tuple[int, list[Found | None]]:
+    with connection.cursor() as cursor:
+        return read_stamp(), [_read(cursor, lookup) for lookup in batch]
+
+
+def _read(cursor: CursorWrapper, lookup: Lookup) -> Found | None:
+    stream = UUID(lookup.stream).hex
+    if (row := cursor.execute(HEAD, [stream, lookup.tenant, lookup.kind]).fetchone()) is None:
+        return None
+    version, state = row
+    if lookup.stored:
+        return Found(version, state and orjson.loads(state), ())
+    if lookup.keyed:
+        cursor.execute(f'{EVENTS} AND keyed AND "commit" = %s ORDER BY +version', [stream, lookup.keyed])
+    else:
+        cursor.execute(f"{EVENTS} AND version > %s ORDER BY version", [stream, lookup.after])
+    return Found(
+        version, None, [(type, orjson.loads(data), commit) for type, data, commit in cursor.fetchall()]
+    )
 
 
 def _write_batch(batch: Sequence[Commit]) -> list[Result]:

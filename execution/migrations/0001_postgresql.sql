@@ -90,3 +90,31 @@ BEGIN
     END LOOP;
     RETURN results;
 END $$;
+
+-- Answers a batch of lookups, each within its own tenant. See `Lookup` and `Found`.
+CREATE FUNCTION planloom_read(batch jsonb) RETURNS json LANGUAGE plpgsql
+SET enable_seqscan = off
+AS $$
+DECLARE
+    answers json[] := '{}';
+    l record;
+BEGIN
+    FOR l IN SELECT * FROM jsonb_to_recordset(batch)
+        AS x(tenant bigint, kind text, stream uuid, after integer, stored boolean, keyed uuid)
+    LOOP
+        PERFORM set_config('planloom.tenant', l.tenant::text, true);
+        answers := answers || (
+            SELECT json_build_array(s.version, CASE WHEN l.stored THEN s.state END, coalesce(CASE
+                WHEN l.stored THEN NULL
+                WHEN l.keyed IS NOT NULL THEN (
+                    SELECT json_agg(json_build_array(type, data, "commit") ORDER BY version)
+                    FROM execution_event WHERE stream_id = s.id AND keyed AND "commit" = l.keyed)
+                WHEN s.version > l.after THEN (
+                    SELECT json_agg(json_build_array(type, data, "commit") ORDER BY version)
+                    FROM execution_event WHERE stream_id = s.id AND version > l.after)
+                END, '[]'))
+            FROM execution_stream s WHERE s.id = l.stream AND s.kind = l.kind AND s.tenant_id + 0 = l.tenant
+        );
+    END LOOP;
+    RETURN array_to_json(answers);
+END $$;

@@ -4,7 +4,7 @@ import asyncio
 from uuid import uuid4
 
 from execution.core.orders import Order
-from execution.log.committer import Committer, new_writer
+from execution.log.committer import Committer, new_store
 from execution.log.journal import Journal
 from execution.models import Stream
 from execution.projects.commands import CreateProject
@@ -16,7 +16,7 @@ from execution.runtime import in_background
 def ensure_project(name: str, files: dict[str, bytes]) -> None:
     if Stream.objects.filter(kind="project", view__name=name).exists():
         return
-    id, committer = str(uuid4()), Committer(new_writer())
+    id, committer = str(uuid4()), Committer(new_store())
 
     async def create() -> None:
         async with in_background(committer.run()):

@@ -3,8 +3,14 @@
 import django.db.models.deletion
 import django.db.models.functions.datetime
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
+from tenants.configuration import stamp_changes
 from tenants.row_security import protect
+
+
+def watch_configuration(apps: object, editor: BaseDatabaseSchemaEditor) -> None:
+    stamp_changes(editor, "planning_agent", "planning_storyline")
 
 
 class Migration(migrations.Migration):
@@ -167,4 +173,5 @@ class Migration(migrations.Migration):
         protect(
             "planning_agent", "planning_agentversion", "planning_storyline", "planning_unpublishedstoryline"
         ),
+        migrations.RunPython(watch_configuration),
     ]

@@ -1,7 +1,6 @@
 """Makes every model call: finds the tenant's endpoint, caps the call and bills it."""
 
 import asyncio
-import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
@@ -9,22 +8,20 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from django import db
-
 from telemetry.metrics import MODEL_CALLS, MODEL_TOKENS
 from telemetry.traces import Span, span
+from tenants.configuration import Configuration
+from tenants.gateway.bills import Bills
 from tenants.gateway.calls import Completion, ModelError, Prompt, Usage
-from tenants.gateway.routing import assignment_for, endpoint_for
+from tenants.gateway.routing import assignment_for, endpoint_for, require_fit
 from tenants.gateway.seats import Usher
-from tenants.models import Endpoint, ModelCall
-from tenants.threads import in_thread
+from tenants.models import Endpoint
 from tenants.vocabulary import ModelRole
 
 if TYPE_CHECKING:
     from tenants.gateway.exchange import Exchange
     from tenants.gateway.providers import Providers
 
-logger = logging.getLogger(__name__)
 
 MAX_WAITS = 2
 MAX_WAIT_SECONDS = 5
@@ -33,10 +30,11 @@ MAX_WAIT_SECONDS = 5
 class Gateway:
     """One per event loop, since it holds that loop's connections."""
 
-    def __init__(self) -> None:
+    def __init__(self, configuration: Configuration | None = None) -> None:
+        self.configuration = configuration or Configuration()
         self._providers: Providers | None = None
         self._loading = asyncio.Lock()
-        self._bills: set[asyncio.Task[None]] = set()
+        self._bills = Bills()
         self._ushers: dict[int, Usher] = {}
 
     async def complete(
@@ -61,17 +59,21 @@ class Gateway:
     @asynccontextmanager
     async def _seated(self, role: ModelRole, prompt: Prompt, agent: str) -> AsyncIterator[Endpoint]:
         """The endpoint for this call, once it has room. Its timeout does not run meanwhile."""
-        endpoint = await in_thread(endpoint_for)(role, prompt, agent=agent)
+        endpoint = await self._endpoint(role, prompt, agent)
         while endpoint.max_concurrent is not None:
             if endpoint.id not in self._ushers:
                 self._ushers[endpoint.id] = Usher(endpoint)
             async with self._ushers[endpoint.id].seat():
                 # The wait may have been long, and the tenant moved or suspended meanwhile.
-                awaited, endpoint = endpoint, await in_thread(endpoint_for)(role, prompt, agent=agent)
+                awaited, endpoint = endpoint, await self._endpoint(role, prompt, agent)
                 if endpoint.id == awaited.id:
                     yield endpoint
                     return
         yield endpoint
+
+    async def _endpoint(self, role: ModelRole, prompt: Prompt, agent: str) -> Endpoint:
+        require_fit(endpoint := await self.configuration.get(endpoint_for, role, agent), prompt)
+        return endpoint
 
     async def _call(
         self,
@@ -106,14 +108,14 @@ class Gateway:
             exchange = await providers.exchange(endpoint, prompt)
 
     async def is_assigned(self, role: ModelRole, *, agent: str) -> bool:
-        return await in_thread(assignment_for)(role, agent=agent) is not None
+        return await self.configuration.get(assignment_for, role, agent) is not None
 
     async def warm(self) -> None:
         """Import the provider libraries now, so that the first call need not wait for them."""
         await self._loaded()
 
     async def close(self) -> None:
-        await asyncio.gather(*self._bills, *(usher.close() for usher in self._ushers.values()))
+        await asyncio.gather(self._bills.close(), *(usher.close() for usher in self._ushers.values()))
         if self._providers:
             await self._providers.close()
             self._providers = None
@@ -151,15 +153,8 @@ class Gateway:
         finally:
             usage = exchange.usage(role, endpoint, time.monotonic() - started)
             on_usage(usage)
-            await self._bill(usage, conversation)
+            await self._bills.add(usage, conversation)
         return exchange.completion("".join(pieces), usage)
-
-    async def _bill(self, usage: Usage, conversation: str) -> None:
-        # The provider charges for a call that we abandon, so no cancellation may stop this write.
-        bill = asyncio.create_task(in_thread(_write_bill)(usage, conversation))
-        self._bills.add(bill)
-        bill.add_done_callback(self._bills.discard)
-        await asyncio.shield(bill)
 
 
 def _report(traced: Span | None, on_usage: Callable[[Usage], None] | None, usage: Usage) -> None:
@@ -180,11 +175,3 @@ def _report(traced: Span | None, on_usage: Callable[[Usage], None] | None, usage
         )
     if on_usage:
         on_usage(usage)
-
-
-def _write_bill(usage: Usage, conversation: str) -> None:
-    try:
-        ModelCall.objects.create(conversation=conversation, **usage.model_dump())
-    except db.Error:
-        # Raising would discard an answer that is already paid for, and have it bought again.
-        logger.exception("A model call in conversation %s was not billed: %s", conversation, usage)

@@ -15,7 +15,7 @@ class TenantSuspended(Forbidden):
     """Not a `ModelError`, since the work has not failed: it waits for the suspension to be lifted."""
 
 
-def assignment_for(role: ModelRole, *, agent: str) -> Assignment | None:
+def assignment_for(role: ModelRole, agent: str) -> Assignment | None:
     """The agent's own assignment, or else the tenant's."""
     return (
         Assignment.objects.filter(tenant_id=current_tenant(), role=role, agent__in=(agent, ""))
@@ -25,8 +25,8 @@ def assignment_for(role: ModelRole, *, agent: str) -> Assignment | None:
     )
 
 
-def endpoint_for(role: ModelRole, prompt: Prompt, *, agent: str) -> Endpoint:
-    assignment = assignment_for(role, agent=agent)
+def endpoint_for(role: ModelRole, agent: str) -> Endpoint:
+    assignment = assignment_for(role, agent)
     if assignment is None:
         raise ModelError("unassigned", f"No endpoint is assigned to the {role} role.")
     tenant, endpoint = assignment.tenant, assignment.endpoint
@@ -37,13 +37,16 @@ def endpoint_for(role: ModelRole, prompt: Prompt, *, agent: str) -> Endpoint:
         fault = not_granted(endpoint)
     if fault:
         raise ModelError("out_of_region" if fault.code == "out_of_region" else "unassigned", fault.detail)
+    return endpoint
+
+
+def require_fit(endpoint: Endpoint, prompt: Prompt) -> None:
     if endpoint.context_tokens and (tokens := _estimated_tokens(prompt)) > endpoint.context_tokens:
         raise ModelError(
             "too_long",
             f"Endpoint {endpoint.name} takes {endpoint.context_tokens} tokens, "
             f"and this prompt has about {tokens}.",
         )
-    return endpoint
 
 
 def _estimated_tokens(prompt: Prompt) -> int:

@@ -9,12 +9,18 @@ from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 import tenants.sealing
+from tenants.configuration import create_stamp, stamp_changes
 from tenants.row_security import protect
 
 
 def create_cache_table(apps: object, editor: BaseDatabaseSchemaEditor) -> None:
     # Done here, so that `planloom migrate` is all that an operator has to run.
     call_command("createcachetable", database=editor.connection.alias, verbosity=0)
+
+
+def watch_configuration(apps: object, editor: BaseDatabaseSchemaEditor) -> None:
+    create_stamp(editor)
+    stamp_changes(editor, "tenants_tenant", "tenants_endpoint", "tenants_assignment", "tenants_grant")
 
 
 class Migration(migrations.Migration):
@@ -627,4 +633,5 @@ class Migration(migrations.Migration):
             "tenants_preview",
         ),
         migrations.RunPython(create_cache_table),
+        migrations.RunPython(watch_configuration),
     ]

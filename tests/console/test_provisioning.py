@@ -159,7 +159,7 @@ def test_the_grid_saves_in_bulk_all_or_nothing(operator, make_tenant, make_endpo
     assert list(models(pinned).values()) == [near.name] * 4
     assert models(free) == {"chat": far.name, "quick": near.name, "planning": near.name}
     with as_tenant(free.id):
-        assert endpoint_for("chat", PROMPT, agent="desk") == far
+        assert endpoint_for("chat", "desk") == far
 
 
 def test_two_grids_merge_unless_they_change_the_same_cell(operator, make_tenant, make_endpoint):
@@ -202,9 +202,9 @@ def test_the_gateway_checks_grants_and_reservations_itself(tenant, make_tenant, 
     assign(tenant, make_endpoint(reserved_for=make_tenant()))
     assign(tenant, make_endpoint(), "quick", agent="desk")
     with pytest.raises(ModelError, match="reserved for another"):
-        endpoint_for("chat", PROMPT, agent="desk")
+        endpoint_for("chat", "desk")
     with pytest.raises(ModelError, match="not among the tenant's grants"):
-        endpoint_for("quick", PROMPT, agent="desk")
+        endpoint_for("quick", "desk")
 
 
 def test_a_bundle_reserves_and_limits_until_it_says_otherwise(name):

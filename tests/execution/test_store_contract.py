@@ -12,8 +12,8 @@ from orjson import Fragment
 
 from execution.conversations.machine import CONVERSATION
 from execution.driving import roster
-from execution.log.commits import Append, Commit, NewEvent
-from execution.log.committer import Committer, new_writer
+from execution.log.commits import Append, Commit, Lookup, NewEvent
+from execution.log.committer import Committer, new_store
 from execution.log.reading import load, read
 from execution.log.verification import differences
 from execution.models import StoredEvent, Stream
@@ -45,7 +45,7 @@ def stored(stream):
 
 @pytest.fixture
 async def writer():
-    writer = new_writer()
+    writer = new_store()
     yield writer
     await writer.close()
 
@@ -53,6 +53,32 @@ async def writer():
 @pytest.fixture
 def ids():
     return str(uuid4()), str(uuid4())
+
+
+async def test_a_lookup_finds_only_the_tenants_own_stream_of_that_kind(writer, ids, tenant, make_tenant):
+    a, b = ids
+    first, second = commit(append(a, 0)), replace(commit(append(a, 1)), keyed=True)
+    await writer.write([first, second])
+    own = Lookup(tenant.id, first.appends[0].kind, a)
+    others = [replace(own, tenant=make_tenant().id), replace(own, kind="other"), replace(own, stream=b)]
+    parts = [
+        own,
+        replace(own, after=1),
+        replace(own, after=2),
+        replace(own, keyed=second.id),
+        replace(own, keyed=first.id),
+    ]
+
+    _, found = await writer.read([*others, *parts])
+
+    assert found[:3] == [None] * 3
+    assert [(each.version, len(each.events)) for each in found[3:]] == [
+        (2, 2),
+        (2, 1),
+        (2, 0),
+        (2, 1),
+        (2, 0),
+    ]
 
 
 async def test_a_conflict_fails_only_its_own_commit(writer, ids):
@@ -87,7 +113,7 @@ async def test_the_database_refuses_to_update_an_event(writer, ids):
 
 
 async def test_a_commit_that_the_database_rejects_fails_alone(ids):
-    committer = Committer(new_writer())
+    committer = Committer(new_store())
     async with in_background(committer.run()):
         poison = committer.commit(commit(append(ids[0], 0), tenant=2**40))
         good = committer.commit(commit(append(ids[1], 0)))
@@ -119,7 +145,7 @@ async def test_the_sweep_finds_due_work_and_lapsed_leases_but_not_live_ones(writ
 
 
 async def test_racing_processes_never_take_more_slots_than_a_tenant_has(make_tenant):
-    tenant, writers = make_tenant(max_concurrent=3).id, [new_writer() for _ in range(4)]
+    tenant, writers = make_tenant(max_concurrent=3).id, [new_store() for _ in range(4)]
 
     async def claim(writer):
         first = append(str(uuid4()), 0, holder="w", pool=f"{tenant}:plans", needs="slot")
@@ -171,6 +197,9 @@ async def test_racing_processes_lose_no_message_and_store_a_repeat_once():
 class LosesAnswers:
     def __init__(self, writer):
         self.writer, self.close = writer, writer.close
+
+    async def read(self, batch):
+        return await self.writer.read(batch)
 
     async def write(self, batch):
         await self.writer.write(batch)

@@ -22,6 +22,7 @@ from execution.plans.machine import PLAN
 from execution.runtime import open_runtime
 from planning.graph.validator import validate
 from realtime import hub as hubs
+from realtime.feed import Feed
 from realtime.outbox import MAX_WAITING_BYTES, Frame, Outbox, TooSlow
 from tests.support.runtime import converse, post
 from tests.support.scenario import team
@@ -94,6 +95,26 @@ async def test_each_message_arrives_once_in_order_and_no_stage_is_skipped(loss, 
         ]
         assert [view["version"] for view in views] == sorted({view["version"] for view in views})
         assert views[-1] == final
+
+
+async def test_news_that_crosses_on_its_way_is_put_in_order_without_reading_the_log(monkeypatch):
+    letters = []
+
+    class Holding(InMemoryChannelLayer):
+        async def group_send(self, group, message):
+            letters.append(message["news"])
+
+    async with open_runtime(Holding()) as runtime:
+        chat = await converse(runtime.journal)
+        feed, outbox = Feed(Stream.objects.get(id=chat)), Outbox()
+        feed.outboxes.add(outbox)
+        for text in "abc":
+            await post(runtime.journal, chat, text)
+    monkeypatch.setattr("realtime.feed.missed", None)
+
+    feed.receive([entry for news in letters for entry in news][::-1])
+
+    assert [json.loads(await outbox.take())["message"]["text"] for _ in range(3)] == ["a", "b", "c"]
 
 
 async def test_a_reader_outlives_the_expiry_of_its_group():

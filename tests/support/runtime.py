@@ -7,7 +7,7 @@ from execution.conversations.actions import NewMessage, post_message, start_conv
 from execution.conversations.commands import StartConversation
 from execution.core.orders import Order
 from execution.core.vocabulary import Claim
-from execution.log.committer import Committer, new_writer
+from execution.log.committer import Committer, new_store
 from execution.log.journal import Journal
 from execution.plans.commands import FinishStep
 from execution.plans.machine import PLAN
@@ -20,7 +20,7 @@ from tests.support.team import draft, step
 @asynccontextmanager
 async def journal_on(wrap=lambda writer: writer):
     """Each one stands for a process: it has its own connection and its own sight of the streams."""
-    committer = Committer(wrap(new_writer()))
+    committer = Committer(wrap(new_store()))
     async with in_background(committer.run()):
         yield Journal(committer)
 

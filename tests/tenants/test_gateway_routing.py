@@ -11,7 +11,7 @@ from django.db import connection
 from django.test import override_settings
 from django.test.utils import CaptureQueriesContext
 
-from tenants.gateway.calls import ModelError, Prompt
+from tenants.gateway.calls import ModelError
 from tenants.gateway.routing import endpoint_for
 from tenants.models import Endpoint, ModelCall
 from tenants.scope import ScopeError, across_tenants, as_tenant
@@ -44,7 +44,7 @@ async def test_an_agents_own_endpoint_wins(assign, ask):
 def test_an_endpoint_is_found_in_one_query(assign):
     endpoint = assign()
     with CaptureQueriesContext(connection) as queries:
-        assert endpoint_for("chat", Prompt(system="", lines=(), max_tokens=1), agent="desk") == endpoint
+        assert endpoint_for("chat", "desk") == endpoint
     assert len(queries) == 1
 
 

@@ -1,0 +1,56 @@
+"""Brings a head up to date, through the committer's batched lookups."""
+
+from typing import Any, NamedTuple
+
+from execution.core.machine import Head, Machine, State
+from execution.core.vocabulary import Event, Redacted
+from execution.log import snapshots
+from execution.log.commits import Found, Lookup
+from execution.log.committer import Committer
+from tenants.problems import NotFound
+from tenants.scope import current_tenant
+
+
+class Newer(NamedTuple):
+    event: Event
+    commit: str
+
+
+async def catch_up(
+    committer: Committer, head: Head[State], *, opening: bool = False
+) -> tuple[Head[State], list[Newer]]:
+    """The newest head, and the events read on the way. A stream that is `opening` may not exist yet."""
+    machine, stream = head.machine, head.id
+    stored = bool(machine.stored_as) and not (head.version or opening)
+    found = await committer.look_up(Lookup(current_tenant(), machine.kind, stream, head.version, stored))
+    if found is None or found.version < head.version:
+        if opening and not head.version:
+            return head, []
+        raise NotFound(machine.kind)
+    if stored:
+        restored = snapshots.restore(machine, stream, found.version, found.state)
+        return restored if restored.version else await _replay(committer, machine, stream), []
+    newer = _events(machine, found)
+    if head.version and any(isinstance(each.event, Redacted) for each in newer):
+        return await _replay(committer, machine, stream, head.version + len(newer)), newer
+    return head.after(each.event for each in newer) if newer else head, newer
+
+
+async def keyed_events(committer: Committer, machine: Machine[Any], stream: str, commit: str) -> list[Event]:
+    found = await committer.look_up(Lookup(current_tenant(), machine.kind, stream, keyed=commit))
+    return [each.event for each in _events(machine, found)] if found else []
+
+
+async def _replay(
+    committer: Committer, machine: Machine[State], stream: str, up_to: int | None = None
+) -> Head[State]:
+    if (found := await committer.look_up(Lookup(current_tenant(), machine.kind, stream))) is None:
+        raise NotFound(machine.kind)
+    return Head(machine, stream).after(each.event for each in _events(machine, found)[:up_to])
+
+
+def _events(machine: Machine[Any], found: Found) -> list[Newer]:
+    return [
+        Newer(machine.event_types[type].model_validate(data), commit.replace("-", ""))
+        for type, data, commit in found.events
+    ]
