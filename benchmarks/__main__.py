@@ -37,7 +37,7 @@ USUAL: list[Benchmark] = [
     *(growth.turns, growth.events, chores.reconnect, chores.guided, chores.notebook, chores.output),
     *(records.records, commands.bundles, commands.verify, commands.startup, drafts.drafts),
 ]
-ON_REQUEST: list[Benchmark] = [separate.admin, separate.console]
+ON_REQUEST: list[Benchmark] = [separate.admin, separate.console, separate.faults, separate.fairness]
 NAMED = {each.__name__: each for each in (*USUAL, *ON_REQUEST)}
 
 

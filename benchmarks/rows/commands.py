@@ -19,7 +19,7 @@ LIGHT = (
     ("person", "t0", "someone@example.com"),
     ("verify",),
     ("schema",),
-    ("demo", "--help"),
+    *((name, "--help") for name in ("demo", "eval", "check", "backup", "restore", "move_in", "reseal")),
 )
 
 
@@ -27,7 +27,7 @@ async def startup(rig: Rig) -> None:
     """Each command with next to nothing to do, and the servers until they answer."""
     installation = await install(rig)
     for arguments in LIGHT:
-        row = rig.row(f"Start-up of {arguments[0]}", per="start")
+        row = rig.row(f"Start-up of {arguments[0]}{' --help' * ('--help' in arguments)}", per="start")
         for label in rig.interleaved(["Planloom"], at_most=2):
             async with rig.meter.lap(row, label):
                 await installation.command(*arguments)

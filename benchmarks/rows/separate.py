@@ -21,3 +21,13 @@ async def admin(rig: Rig) -> None:
 async def console(rig: Rig) -> None:
     """The operator console's pages, with 100,000 conversations in a month."""
     await _run(rig, "console", quick="--conversations 2000")
+
+
+async def faults(rig: Rig) -> None:
+    """Clients and faults at random, and then a check of every promise."""
+    await _run(rig, "faults", quick="--plans 100 --faults 5")
+
+
+async def fairness(rig: Rig) -> None:
+    """A quiet tenant's wait while another floods the workers."""
+    await _run(rig, "fairness", quick="--rounds 1 --step-seconds 0.2")
