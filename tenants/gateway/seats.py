@@ -105,14 +105,14 @@ class Usher:
     def _take_seats(self, limit: int) -> set[UUID]:
         tickets = CallTicket.objects.filter(endpoint=self._endpoint)
         present = tickets.filter(Q(seat__isnull=False) | Q(seen_at__gte=Now() - PLACE_KEPT)).order_by("id")
-        rows = list(present.values_list("id", "tenant", "process", "call", "seat", named=True))
+        rows = list(present)
         seated = [row for row in rows if row.seat is not None]
         # A tenant's nth call comes after every other tenant's earlier ones, so a flood cannot fill the queue.
-        ahead, queue = Counter(row.tenant for row in seated), []
+        ahead, queue = Counter(row.tenant_id for row in seated), []
         for row in rows:
             if row.seat is None:
-                queue.append((ahead[row.tenant], row.id, row))
-                ahead[row.tenant] += 1
+                queue.append((ahead[row.tenant_id], row.id, row))
+                ahead[row.tenant_id] += 1
         taken = {row.seat for row in seated}
         free = (seat for seat in range(limit) if seat not in taken)
         going = {row.call for row in seated}
