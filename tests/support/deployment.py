@@ -51,7 +51,9 @@ class Deployment:
         return self
 
     def start_worker(self):
-        self.workers.append(self.spawn("worker"))
+        self.workers.append(self.spawn("worker", "--port", str(port := free_port())))
+        self.worker_url = f"http://127.0.0.1:{port}"
+        until(Api(self.worker_url).is_healthy, seconds=120, explain=self.log)
         return self.workers[-1]
 
     @property

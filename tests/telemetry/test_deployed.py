@@ -14,7 +14,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.api import until
 from tests.support.model_server import Reply
-from tests.support.services import free_port
 from tests.support.team import draft, script, step
 
 pytestmark = pytest.mark.both_modes
@@ -73,12 +72,8 @@ def seen(deploy, _model):
             for name, value in variables.items():
                 patch.setenv(name, value)
             deployment = stack.enter_context(deploy())
-        engine = web = deployment.urls[0]
-        if deployment.production:
-            deployment.engine.kill()
-            deployment.workers.append(deployment.spawn("worker", "--port", str(port := free_port())))
-            until(lambda: get(f"http://127.0.0.1:{port}/readyz")[0] == 200, seconds=60)
-            engine = f"http://127.0.0.1:{port}"
+        web = deployment.urls[0]
+        engine = deployment.worker_url if deployment.production else web
         answers = [f"It is {WORDS}", Reply(WORDS, status=400)]
         _model.script = script(draft=draft(step("write", member="writer", do=WORDS)), chat=answers)
         chat = deployment.api("acme").chat(user=WORDS)
