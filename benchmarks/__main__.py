@@ -102,5 +102,9 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     # As for Ctrl-C: the servers are stopped, and their folders removed.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    if failures := uvloop.run(run(read_options())):
+    try:
+        failures = uvloop.run(run(read_options()))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    if failures:
         sys.exit(f"These failed, and have no figures: {', '.join(failures)}")
