@@ -52,7 +52,7 @@ class AgentPage(Editor):
 
 class SavedStoryline(StorylineRow):
     stamp: str
-    #: Steps as in a `Graph`, except that a draft's may have faults.
+    #: Steps as in a `Graph`, except that a draft's values may have faults.
     steps: list[Any]
     faults: list[Fault]
 

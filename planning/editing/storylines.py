@@ -1,14 +1,15 @@
 """A storyline's unpublished draft, and publishing or withdrawing it, so that two editors cannot clash."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from typing import Any
 
-import orjson
 from django.db import transaction
 
 from planning.agents.spec import AgentSpec
 from planning.editing.agents import agent_row
+from planning.editing.drafts import in_full
 from planning.models import Agent, Storyline, UnpublishedStoryline
 from planning.storylines import ALWAYS, MAX_STORYLINES, StorylineDraft, draft_of, publish, withdraw
 from tenants.audit import audit
@@ -41,7 +42,7 @@ class Standing:
         if not (self.latest or self.draft):
             return ""
         facts = [self.latest and self.latest.version, self.live, self.draft and self.draft.written]
-        return hashlib.sha256(orjson.dumps(facts, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+        return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def guide_row(slug: str, *, locked: bool = False) -> Agent:
@@ -83,7 +84,7 @@ def storyline_faults(row: Agent, written: object) -> list[Fault]:
 def save_draft(agent: str, draft: StorylineDraft, *, replacing: str, actor: str) -> Standing:
     """Its steps may have faults. Nobody meets it until it is published."""
     row, standing = _unchanged(agent, draft.slug, replacing)
-    written = draft.model_dump()
+    written = in_full(draft)
     UnpublishedStoryline.objects.update_or_create(agent=row, slug=draft.slug, defaults={"written": written})
     before = standing.written if standing.stamp else None
     audit(
@@ -137,6 +138,7 @@ def _unchanged(agent: str, slug: str, stamp: str) -> tuple[Agent, Standing]:
     standing = standing_of(row, slug)
     if standing.stamp and not stamp:
         raise Invalid([Fault("taken", "slug", f'There is already a storyline called "{slug}".')])
-    if standing.stamp != stamp:
+    # Once a colleague has discarded it there is nothing to overwrite, and refusing would strand this work.
+    if standing.stamp and standing.stamp != stamp:
         raise StaleRevision("Someone changed this storyline while you were editing.")
     return row, standing

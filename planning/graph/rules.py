@@ -14,12 +14,12 @@ from tenants.fields import Closed, Label, Slug
 Lookup = Callable[[str], tuple[Value, date] | None]
 
 
-def _listed(value: object) -> object:
+def listed(value: object) -> object:
     values = value if isinstance(value, list | tuple) else [value]
     return [str(each) if type(each) in (int, float) else each for each in values]
 
 
-Values = Annotated[tuple[Label, ...], BeforeValidator(_listed)]
+Values = Annotated[tuple[Label, ...], BeforeValidator(listed)]
 
 
 class Test(Closed):
@@ -106,11 +106,11 @@ class Group(Closed):
             yield from ((test, needed and rule in self.all) for test, needed in rule.tests())
 
 
-def _tag(rule: object) -> str:
+def form_of_rule(rule: object) -> str:
     return "group" if isinstance(rule, Group) or (isinstance(rule, dict) and "item" not in rule) else "test"
 
 
-Rule = Annotated[Annotated[Test, Tag("test")] | Annotated[Group, Tag("group")], Discriminator(_tag)]
+Rule = Annotated[Annotated[Test, Tag("test")] | Annotated[Group, Tag("group")], Discriminator(form_of_rule)]
 Group.model_rebuild()
 
 

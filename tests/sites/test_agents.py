@@ -12,6 +12,9 @@ from planning.agents.budget import worst_case
 from planning.agents.settings import Settings
 from planning.bundles.applying import apply_bundle
 from planning.bundles.spec import Bundle
+from planning.checklists.items import Item
+from planning.editing import drafts
+from planning.graph import rules, steps
 from planning.models import AgentVersion
 from planning.storylines import find_storyline, openings
 from tenants.models import Assignment, AuditEntry, Endpoint, Grant
@@ -155,6 +158,50 @@ def test_two_editors_of_a_storyline_cannot_overwrite_each_other(editor):
     for action in ("saved", "publish", "discard", "withdraw"):
         assert editor.storyline(action, INTAKE, stamp).status_code == 409
     assert editor.post(f"{AGENT}storylines/", INTAKE).json()["faults"][0]["code"] == "taken"
+
+
+@pytest.mark.parametrize(
+    ("step", "place"),
+    [
+        (None, "steps[0]"),
+        ({"needs": "who"}, "steps[0].needs"),
+        ({"kind": "cell"}, "steps[0].kind"),
+        ({"title": "a\0"}, "steps[0].title"),
+        ({"title": "\ud800"}, "steps[0].title"),
+        ({"checklist": [{"label": {}}]}, "steps[0].checklist[0].label"),
+        ({"when": {"all": [{"item": "x", "above": float("inf")}]}}, "steps[0].when"),
+    ],
+)
+def test_a_draft_that_no_form_could_hold_is_refused(editor, step, place):
+    answer = editor.storyline("saved", {**INTAKE, "steps": [step]})
+
+    assert answer.json()["faults"][0]["place"].startswith(place)
+    assert editor.client.get(STORYLINE).status_code == 404
+
+
+def test_a_draft_is_kept_with_every_key_and_whatever_was_typed(editor):
+    rule = {"item": "", "above": 10**20, "within_days": 1.5}
+    stamp = editor.storyline("saved", {**INTAKE, "steps": [{"when": rule}]}).json()["stamp"]
+
+    saved = editor.client.get(f"{STORYLINE}saved/").json()
+    assert (saved["stamp"], saved["steps"][0].keys()) == (stamp, steps.GuidedStep.model_fields.keys())
+    assert saved["steps"][0]["when"].items() >= rule.items()
+
+
+@pytest.mark.parametrize("strict", [steps.GuidedStep, steps.AgentStep, rules.Test, rules.Group, Item])
+def test_a_draft_can_hold_all_that_a_storyline_can(strict):
+    assert getattr(drafts, strict.__name__).model_fields.keys() == strict.model_fields.keys()
+
+
+def test_a_storylines_name_in_the_address_is_checked_too(editor):
+    assert editor.post(f"{AGENT}storylines/{'a' * 65}/saved/", INTAKE).json()["faults"][0]["place"] == "slug"
+
+
+def test_work_on_a_draft_that_a_colleague_discarded_can_still_be_saved(editor):
+    stamp = editor.storyline("saved", INTAKE).json()["stamp"]
+    editor.storyline("discard")
+
+    assert editor.storyline("saved", {**INTAKE, "title": "Mine"}, stamp).json()["title"] == "Mine"
 
 
 def test_an_older_storyline_opens_as_a_draft(editor):
