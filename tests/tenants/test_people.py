@@ -213,6 +213,9 @@ def test_next_never_leaves_the_site(harbour, email, target):
 def test_cookies_are_as_strict_as_the_proxy_allows(deployment, email, scheme):
     proxied = {"Host": "plans.example", "Origin": f"{scheme}://plans.example", "X-Forwarded-Proto": scheme}
     visitor = Visitor(deployment.urls[0], proxied)
+    if deployment.production and scheme == "http":
+        assert (visitor.send(LOGIN).status, visitor.cookies) == (301, {})
+        return
     assert visitor.sign_in(email, deployment.run("person", "acme", email).stdout.strip()).status == 302
     assert visitor.cookies.keys() == {"planloom_session", "planloom_csrf"}
     for cookie in visitor.cookies.values():
