@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from execution.catalog.funnels import Funnel, funnels, offers_by_day
 from execution.catalog.usage import usage_by_day
-from execution.watching.forms import AgentField, SiteForm
+from execution.watching.forms import AgentField
 from tenants.sites.admin import admin_site
+from tenants.sites.forms import SiteForm
 from tenants.sites.site import Link
 from tenants.sites.visits import READERS
 

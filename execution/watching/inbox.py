@@ -9,9 +9,9 @@ from django.shortcuts import redirect
 from execution.catalog.approvals import answer_approval, open_approvals
 from execution.rest import runtime_of
 from execution.timeline.plans import pretty
-from execution.watching.forms import number_in
 from tenants.problems import Malformed, WrongStage
 from tenants.sites.admin import admin_site
+from tenants.sites.paging import number_in
 from tenants.sites.site import Link
 from tenants.sites.visits import EDITORS, READERS, visit_of
 

@@ -6,8 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from execution.catalog.searching import MAX_WORDS, Found, Search, find
 from execution.catalog.words import words_in
 from execution.timeline.tellings import Tone
-from execution.watching.forms import AgentField, SiteForm
+from execution.watching.forms import AgentField
 from tenants.sites.admin import admin_site
+from tenants.sites.forms import SiteForm
 from tenants.sites.site import Link
 from tenants.sites.visits import READERS
 

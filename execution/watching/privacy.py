@@ -13,10 +13,10 @@ from execution.privacy.export import export
 from execution.privacy.retention import MAX_DAYS, Unconfirmed, set_retention
 from execution.privacy.subjects import OneConversation, OneUser, Subject
 from execution.rest import runtime_of
-from execution.watching.forms import SiteForm
 from tenants.models import AuditEntry
 from tenants.problems import Malformed, NotFound
 from tenants.sites.admin import admin_site
+from tenants.sites.forms import SiteForm
 from tenants.sites.site import Link
 from tenants.sites.visits import ADMINS, visit_of
 

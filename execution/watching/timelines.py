@@ -26,10 +26,10 @@ from execution.timeline.bars import chart_of
 from execution.timeline.lines import Line, Logged, Turn, logged, tell, turns_of
 from execution.timeline.plans import pretty
 from execution.timeline.tellings import ROLES
-from execution.watching.forms import number_in
 from execution.watching.lists import STANDINGS
 from tenants.problems import NotFound
 from tenants.sites.admin import admin_site
+from tenants.sites.paging import number_in
 from tenants.sites.visits import ADMINS, EDITORS, READERS, visit_of
 
 TURNS_PER_PAGE = 10

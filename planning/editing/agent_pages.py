@@ -1,7 +1,6 @@
 """The admin site's pages for agents: the list, the editor, and the versions."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect
@@ -21,6 +20,7 @@ from planning.models import Agent, AgentVersion
 from tenants.problems import Invalid, parse, read_json
 from tenants.sites.admin import admin_site
 from tenants.sites.changes import changes
+from tenants.sites.paging import page_of
 from tenants.sites.site import Link
 from tenants.sites.visits import EDITORS, READERS, visit_of
 
@@ -106,7 +106,7 @@ def versions(request: HttpRequest, slug: str) -> HttpResponse:
         "planning/versions.html",
         "Versions",
         crumbs=[(slug, reverse("admin:agent", args=[slug]))],
-        versions=Paginator(rows, 50).get_page(request.GET.get("page")),
+        page=page_of(request, rows),
         current=row.version,
     )
 

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect
@@ -18,6 +17,7 @@ from planning.storylines import StorylineDraft, draft_of
 from tenants.problems import parse, read_json
 from tenants.sites.admin import admin_site
 from tenants.sites.changes import changes
+from tenants.sites.paging import page_of
 from tenants.sites.visits import EDITORS, READERS, visit_of
 
 ONE = "agents/<slug:agent>/storylines/<slug:slug>/"
@@ -85,7 +85,7 @@ def versions(request: HttpRequest, agent: str, slug: str) -> HttpResponse:
         "planning/versions.html",
         "Versions",
         crumbs=_crumbs(agent, slug),
-        versions=Paginator(rows, 50).get_page(request.GET.get("page")),
+        page=page_of(request, rows),
         current=standing_of(row, slug).live,
     )
 
@@ -120,7 +120,8 @@ def version(request: HttpRequest, agent: str, slug: str, number: int) -> HttpRes
 
 
 def posted_draft(request: HttpRequest, slug: str) -> StorylineDraft:
-    return parse(StorylineDraft, read_json(request.body)).model_copy(update={"slug": slug})
+    posted = read_json(request.body)
+    return parse(StorylineDraft, {**posted, "slug": slug} if isinstance(posted, dict) else posted)
 
 
 def _by(request: HttpRequest) -> dict[str, str]:

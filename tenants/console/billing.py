@@ -8,11 +8,11 @@ from typing import Any
 from django.db.models import Count, Max, Min, QuerySet, Sum
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
-from tenants.console.editing import searched
 from tenants.console.periods import Period, ReportForm
 from tenants.models import ModelCall, Preview, Tenant
 from tenants.scope import as_tenant
 from tenants.sites.operator import operator_site
+from tenants.sites.paging import searched
 from tenants.sites.site import Link
 from tenants.sites.spreadsheets import csv_response
 from tenants.sites.visits import OPERATORS

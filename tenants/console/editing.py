@@ -1,35 +1,23 @@
-"""What the console's lists and forms share."""
+"""What the console's forms share."""
 
 import json
 from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.utils.crypto import salted_hmac
 
 from tenants.models import Endpoint
 from tenants.problems import WrongStage
 from tenants.sites.forms import SiteForm
-from tenants.text import storable
 from tenants.vocabulary import ModelRole
 
-PER_PAGE = 50
 ROLES: dict[ModelRole, str] = {
     "chat": "Chat",
     "quick": "Quick decisions",
     "planning": "Planning",
     "planning_fallback": "Planning fallback",
 }
-
-
-def searched(request: HttpRequest, rows: QuerySet[Any], field: str) -> Page[Any]:
-    """The page of `rows` that the address asks for, in the order of the field that it searches."""
-    text = storable(request.GET.get("q", "").strip()[:254])
-    found = rows.filter(**{f"{field}__icontains": text}).order_by(field)
-    return Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
 
 
 def label_of(endpoint: Endpoint) -> str:

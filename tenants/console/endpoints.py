@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from tenants.audit import audit
-from tenants.console.editing import searched
 from tenants.console.endpoint_form import EndpointForm
 from tenants.gateway.probing import probe
 from tenants.gateway.profile import Profile
@@ -19,6 +18,7 @@ from tenants.provisioning.rules import keeping_rules
 from tenants.provisioning.saving import IDENTITY, describe_endpoint
 from tenants.sites.forms import posted
 from tenants.sites.operator import operator_site
+from tenants.sites.paging import searched
 from tenants.sites.site import Link
 from tenants.sites.visits import OPERATORS, visit_of
 

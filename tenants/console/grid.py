@@ -9,13 +9,14 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 
-from tenants.console.editing import ROLES, label_of, searched
+from tenants.console.editing import ROLES, label_of
 from tenants.models import Assignment, Endpoint, Tenant
 from tenants.problems import Fault, Invalid, parse
 from tenants.provisioning.rules import keeping_rules, objection
 from tenants.provisioning.saving import models_of, save_tenant
 from tenants.provisioning.spec import TenantSpec
 from tenants.sites.operator import operator_site
+from tenants.sites.paging import searched
 from tenants.sites.site import Link
 from tenants.sites.visits import OPERATORS, visit_of
 

@@ -4,14 +4,14 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from tenants.console.editing import searched
 from tenants.models import Membership, OperatorInvitation, Person
 from tenants.people.credentials import reclaim, reset_path, with_two_factor
-from tenants.people.invitations import invite_operator, link_for, withdraw
-from tenants.people.memberships import set_operator
+from tenants.people.invitations import invite_operator, link_for
+from tenants.people.memberships import set_operator, withdraw
 from tenants.problems import WrongStage
 from tenants.sites.forms import AddressForm, posted
 from tenants.sites.operator import operator_site
+from tenants.sites.paging import searched
 from tenants.sites.site import Link
 from tenants.sites.visits import OPERATORS, visit_of
 

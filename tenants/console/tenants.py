@@ -1,18 +1,20 @@
 """The console's pages for tenants."""
 
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from tenants.audit import audit
-from tenants.console.editing import searched
 from tenants.console.tenant_form import TenantForm
 from tenants.models import Assignment, Invitation, Membership, Tenant
-from tenants.people.invitations import invite, withdraw
+from tenants.people.invitations import invite
+from tenants.people.memberships import withdraw
 from tenants.scope import as_tenant
 from tenants.sites.forms import AddressForm, posted
 from tenants.sites.operator import operator_site
+from tenants.sites.paging import searched
 from tenants.sites.site import Link
 from tenants.sites.visits import OPERATORS, visit_of
 
@@ -70,8 +72,12 @@ def admins(request: HttpRequest, id: int) -> HttpResponse:
 
 @operator_site.page("tenants/invitations/<int:id>/withdraw/", "admin_invitation_withdraw", post=OPERATORS)
 def withdraw_invitation(request: HttpRequest, id: int) -> HttpResponse:
-    invitation = get_object_or_404(Invitation, id=id)
-    with as_tenant(invitation.tenant_id):
-        withdraw(invitation, actor=visit_of(request).actor)
+    invitation, actor = get_object_or_404(Invitation, id=id), visit_of(request).actor
+    with transaction.atomic():
+        withdraw(invitation, actor=actor)
+        before = {"email": invitation.email}
+        audit(
+            actor=actor, action="Withdrew admin's invitation", subject=invitation.tenant.slug, before=before
+        )
     messages.success(request, f"The invitation of {invitation.email} no longer works.")
     return redirect("operator:tenant_admins", invitation.tenant_id)

@@ -52,12 +52,6 @@ def invite_operator(request: HttpRequest, email: str) -> Delivery:
     return _issue(request, OperatorInvitation, email, proves=True)
 
 
-@transaction.atomic
-def withdraw(invitation: AnyInvitation, *, actor: str) -> None:
-    audit(actor=actor, action="Withdrew invitation", subject=invitation.email)
-    invitation.delete()
-
-
 def find_invitation(token: str) -> AnyInvitation:
     with across_tenants():
         for pending in _pending():

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
@@ -11,11 +10,11 @@ from tenants.access.origins import parse_origin
 from tenants.models import ApiKey
 from tenants.sites.admin import admin_site
 from tenants.sites.forms import SiteForm, Words, posted
+from tenants.sites.paging import page_of
 from tenants.sites.site import Link
 from tenants.sites.visits import ADMINS, visit_of
 from tenants.vocabulary import KeyRole
 
-PER_PAGE = 100
 KEY_RIGHTS: dict[KeyRole, str] = {
     "client": "Public, for a web page. Starts anonymous chats",
     "server": "For your backend. Runs conversations",
@@ -49,7 +48,7 @@ def keys(request: HttpRequest) -> HttpResponse:
     form, secret = KeyForm(posted(request)), None
     if form.is_valid():
         secret, form = issue_key(**form.cleaned_data, actor=visit_of(request).actor), KeyForm()
-    page = Paginator(ApiKey.objects.order_by("-id"), PER_PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, ApiKey.objects.order_by("-id"))
     return admin_site.show(
         request, "people/keys.html", "API keys", form=form, secret=secret, page=page, roles=KEY_RIGHTS
     )

@@ -6,7 +6,7 @@ from tenants.audit import audit
 from tenants.models import Invitation, Membership, OperatorInvitation, Person, Tenant
 from tenants.people.roles import PersonRole
 from tenants.problems import WrongStage
-from tenants.scope import across_tenants, current_tenant
+from tenants.scope import across_tenants, as_tenant, current_tenant
 
 
 def memberships_of(person: Person) -> list[Membership]:
@@ -37,7 +37,7 @@ def set_role(person: Person, role: PersonRole | None, *, actor: str) -> None:
         if not Membership.objects.filter(role="admin").exclude(person=person).exists():
             raise WrongStage(f"{person.email} is the only admin. Make someone else an admin first.")
         # They may have kept a link, as a way back in.
-        Invitation.objects.filter(inviter=person).delete()
+        _end_invitations(Invitation, person, actor)
     if role:
         Membership.objects.update_or_create(person=person, defaults={"role": role})
     else:
@@ -61,8 +61,21 @@ def set_operator(person: Person, is_operator: bool, *, actor: str) -> None:
     person.save(update_fields=["is_operator"])
     with across_tenants():
         if not is_operator:
-            OperatorInvitation.objects.filter(inviter=person).delete()
-            Invitation.objects.filter(inviter=person).delete()
+            _end_invitations(OperatorInvitation, person, actor)
+            _end_invitations(Invitation, person, actor)
         audit(
             actor=actor, action="Added operator" if is_operator else "Removed operator", subject=person.email
         )
+
+
+@transaction.atomic
+def withdraw(invitation: Invitation | OperatorInvitation, *, actor: str) -> None:
+    """A tenant's invitation is audited in that tenant's trail, whoever withdraws it."""
+    with as_tenant(invitation.tenant_id) if isinstance(invitation, Invitation) else across_tenants():
+        audit(actor=actor, action="Withdrew invitation", subject=invitation.email)
+        invitation.delete()
+
+
+def _end_invitations(kind: type[Invitation | OperatorInvitation], inviter: Person, actor: str) -> None:
+    for invitation in kind.objects.filter(inviter=inviter):
+        withdraw(invitation, actor=actor)

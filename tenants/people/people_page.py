@@ -4,22 +4,20 @@ from typing import cast, get_args
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from tenants.models import Invitation, Membership
 from tenants.people.credentials import with_two_factor
-from tenants.people.invitations import invite, withdraw
-from tenants.people.memberships import set_role
+from tenants.people.invitations import invite
+from tenants.people.memberships import set_role, withdraw
 from tenants.people.roles import ROLE_RIGHTS, PersonRole
 from tenants.problems import Malformed, WrongStage
 from tenants.sites.admin import admin_site
 from tenants.sites.forms import AddressForm, posted
+from tenants.sites.paging import page_of
 from tenants.sites.site import Link
 from tenants.sites.visits import ADMINS, visit_of
-
-PER_PAGE = 100
 
 
 class InvitationForm(AddressForm):
@@ -34,7 +32,6 @@ def people(request: HttpRequest) -> HttpResponse:
             delivery = invite(request, **form.cleaned_data)
             form = InvitationForm()
     memberships = Membership.objects.select_related("person").order_by("person__email")
-    page = Paginator(memberships.annotate(two_factor=with_two_factor("person")), PER_PAGE)
     return admin_site.show(
         request,
         "people/people.html",
@@ -42,7 +39,7 @@ def people(request: HttpRequest) -> HttpResponse:
         form=form,
         delivery=delivery,
         roles=ROLE_RIGHTS,
-        page=page.get_page(request.GET.get("page")),
+        page=page_of(request, memberships.annotate(two_factor=with_two_factor("person"))),
         invitations=Invitation.objects.select_related("inviter").order_by("email"),
     )
 

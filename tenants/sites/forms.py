@@ -1,4 +1,4 @@
-"""Django forms for the sites' own pages, which `sites/field.html` renders."""
+"""Django forms for the sites' own pages, whose fields `sites/field.html` renders."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +11,8 @@ from tenants.problems import Invalid, TooFast, WrongStage
 
 
 class SiteForm(forms.Form):
+    template_name = "sites/fields.html"
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.label_suffix = ""

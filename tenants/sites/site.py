@@ -133,9 +133,7 @@ class Site(UnfoldAdminSite):  # type: ignore[misc]
         return []
 
     def _navigation(self, request: HttpRequest) -> list[dict[str, Any]]:
-        listed = [
-            (admin.link, admin.list_name, admin.readers) for admin in self._registry.values() if admin.link
-        ]
+        listed = [(admin.link, admin.list_name, admin.readers) for admin in self._registry.values()]
         role = visit_of(request).role
         entries = [
             {**link._asdict(), "url": reverse(f"{self.name}:{name}")}

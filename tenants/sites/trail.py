@@ -16,7 +16,6 @@ class Trail(Listing):
     route = "audit"
     link = Link(99, "Access", "Audit trail", "history")
     list_display = ("at", "who", "action", "subject", "what_changed")
-    list_display_links = None
     ordering = ("-id",)
     search_fields = ("actor", "action", "subject")
 

@@ -1,7 +1,7 @@
 """What every page of the two sites shares: the tenant, refusals and the audit trail."""
 
 from tenants.audit import audit
-from tenants.models import AuditEntry, Membership
+from tenants.models import AuditEntry, Invitation, Membership, OperatorAuditEntry
 from tenants.scope import as_tenant
 from tenants.sites.changes import changes
 from tests.support.people import signed_in
@@ -54,6 +54,28 @@ def test_the_trail_keeps_only_what_changed(tenant):
     audit(actor="a", action="Changed", subject="s", before={"x": 1}, after={"x": 1})
 
     assert list(AuditEntry.objects.values_list("before", "after")) == [({"y": 1}, {"y": 2})]
+
+
+def test_invitations_that_end_with_their_inviters_role_are_audited(tenant):
+    leaver, admin = signed_in("admin", tenant), signed_in("admin", tenant)
+    leaver.post("/admin/people/", {"email": "friend@example.com", "role": "admin"})
+
+    admin.post(f"/admin/people/{Membership.objects.get(person=leaver.person).id}/remove/")
+
+    entry = AuditEntry.objects.get(action="Withdrew invitation")
+    assert (entry.subject, entry.actor) == ("friend@example.com", f"person:{admin.person.email}")
+
+
+def test_an_invitation_that_an_operator_withdraws_is_in_both_trails(tenant):
+    operator = signed_in("operator")
+    operator.post(f"/operator/tenants/{tenant.id}/admins/", {"email": "first@example.com"})
+
+    operator.post(f"/operator/tenants/invitations/{Invitation.objects.get().id}/withdraw/")
+
+    assert AuditEntry.objects.filter(action="Withdrew invitation").exists()
+    assert OperatorAuditEntry.objects.filter(subject=tenant.slug).last().before == {
+        "email": "first@example.com"
+    }
 
 
 def test_removing_an_item_does_not_read_as_a_change_to_those_after_it():

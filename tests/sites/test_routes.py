@@ -228,6 +228,20 @@ def test_djangos_own_views_are_not_served(world, site, view):
     assert world.clients[site].get(f"/{site}/{view}", query).status_code == 404
 
 
+ASKED = "q page from turn since until first last days before user agent tenant only p o actor__regex"
+ODD = ["a\0", "(", "9" * 30, "-1", "0001-01-01", "9999-12-31", "x" * 3000]
+
+
+@pytest.mark.parametrize("route", [route for route, (readers, _) in TABLE.items() if readers])
+def test_no_odd_address_is_a_server_error(world, route):
+    client = world.clients["admin" if route.startswith("/admin/") else "operator"]
+    # A form that refuses one value uses none, and Django's list stops at the first that it does not know.
+    for names in (ASKED.split(), ["q"], ["since", "until", "first", "last"], ["actor__regex"]):
+        for value in ODD if len(names) > 1 else ODD[:2]:
+            answer = client.get(route.format(**world.ours), dict.fromkeys(names, value))
+            assert answer.status_code < 500, (names, value, answer.getvalue())
+
+
 # Last, since these posts change things.
 @pytest.mark.parametrize("route", TABLE)
 def test_who_may_write(world, route):

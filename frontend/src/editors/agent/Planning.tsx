@@ -130,8 +130,8 @@ function Setting({
 }) {
   const { title, description, type, minimum, maximum } = control;
   const options = control.enum.map((each) => [each, UNATTENDED[each as keyof typeof UNATTENDED]] as const);
-  const usual =
-    type === "boolean" ? (control.default ? "on" : "off") : control.default === "" ? null : control.default;
+  const named = options.find(([each]) => each === control.default)?.[1].toLowerCase() ?? control.default;
+  const usual = type === "boolean" ? (control.default ? "on" : "off") : named === "" ? null : named;
   const help = (
     <>
       {description} Default: {usual ?? "none"}.{warning}
