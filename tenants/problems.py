@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from difflib import get_close_matches
+from typing import ClassVar, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -36,18 +37,53 @@ class Fault:
 
 
 def place_of(path: Iterable[str | int]) -> str:
-    parts = (f"[{part}]" if isinstance(part, int) else f".{storable(part[:80])}" for part in path)
+    parts = (
+        f"[{part}]" if isinstance(part, int) else f".{storable(part[:80])}"
+        for part in path
+        if part != "[key]"
+    )
     return "".join(parts).removeprefix(".")
 
 
-def shape_faults(error: ValidationError, under: Path = ()) -> list[Fault]:
+def shape_faults(
+    error: ValidationError, under: Path = (), *, of: type[BaseModel] | None = None
+) -> list[Fault]:
     found = error.errors()[:MAX_FAULTS]
     return [
-        Fault("bad_shape", place_of((*under, *each["loc"])), f"{_in_plain_words(each)}.")
+        Fault("bad_shape", place_of((*under, *each["loc"])), f"{_in_plain_words(each)}.{_hint(each, of)}")
         for each in found
         # Pydantic counts only a list's sound items, and so calls it too short as well.
         if not (each["type"] == "too_short" and len(each["input"]) >= each["ctx"]["min_length"])
     ]
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence to add to a fault, or nothing."""
+    close = get_close_matches(word[:80].lower(), sorted(known), 1, 0.7)
+    return f' Did you mean "{close[0]}"?' if close else ""
+
+
+def _hint(error: ErrorDetails, model: type[BaseModel] | None) -> str:
+    if error["type"] != "extra_forbidden":
+        return ""
+    *path, key = error["loc"]
+    fields = _fields_in(model)
+    for part in path:
+        if part in fields:
+            fields = _fields_in(fields[part])
+    # The commonest slip in YAML is a key at the wrong depth.
+    parent = next((name for name, inner in fields.items() if key in _fields_in(inner)), None)
+    nested = f' It belongs under "{parent}".' if parent else ""
+    return suggestion(str(key), fields) or nested
+
+
+def _fields_in(annotation: object) -> dict[str, object]:
+    """Those of every model that a type mentions."""
+    if arguments := get_args(annotation):
+        return {name: inner for each in arguments for name, inner in _fields_in(each).items()}
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return {name: field.annotation for name, field in annotation.model_fields.items()}
+    return {}
 
 
 def _in_plain_words(error: ErrorDetails) -> str:
@@ -121,7 +157,7 @@ def parse(model: type[Model], data: object) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise Invalid(shape_faults(error)) from None
+        raise Invalid(shape_faults(error, of=model)) from None
 
 
 def read_json(text: bytes | str) -> object:

@@ -1,4 +1,4 @@
-"""The commands: how long each takes to start, and how `apply` and `verify` grow."""
+"""The commands: how long each takes to start, and how `apply`, `export` and `verify` grow."""
 
 from contextlib import AsyncExitStack
 from itertools import count
@@ -39,9 +39,11 @@ async def startup(rig: Rig) -> None:
 
 
 async def bundles(rig: Rig) -> None:
-    """`planloom apply` on new tenants, and again with nothing changed."""
+    """`planloom apply` on new tenants, again with nothing changed, and `export` of them and back."""
     scale, installation, serials = Tenfold(rig, rig.size(10, 2), "tenants"), await install(rig), count()
     rows, path = [scale.row("apply"), scale.row("apply, with nothing changed")], rig.folder / "applied.json"
+    exporting, back = scale.row("export"), scale.row("apply --dry-run, of an export")
+    exported = rig.folder / "exported.yaml"
     for label, tenants in scale.interleaved():
         prefix = f"new{next(serials)}-"
         path.write_bytes(orjson.dumps(bundle(rig.mocks.url, tenants, prefix)))
@@ -49,6 +51,12 @@ async def bundles(rig: Rig) -> None:
             async with rig.meter.lap(row, label):
                 await installation.command("apply", path)
         expect(installation.count(f"tenants_tenant WHERE slug LIKE '{prefix}%'"), tenants, "Tenants")
+        slugs = [each["slug"] for each in orjson.loads(path.read_bytes())["tenants"]]
+        async with rig.meter.lap(exporting, label):
+            await installation.command("export", *slugs, "--out", exported)
+        async with rig.meter.lap(back, label):
+            report = await installation.command("apply", "--dry-run", exported)
+        expect(report.strip(), "Nothing differs.", "The report")
 
 
 async def verify(rig: Rig) -> None:

@@ -6,10 +6,10 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from execution.plans.shapes import Stage, Verdict
-from planning.bundles.reading import MAX_BYTES, parse_document
+from planning.bundles.documents import Document
 from planning.decisions.route import GuideRoute, NotebookRoute, TeamRoute
 from tenants.fields import Closed, Label, Name, Slug
-from tenants.problems import Malformed, parse
+from tenants.problems import parse
 
 #: One text stands for a list of one.
 Texts = Annotated[
@@ -77,9 +77,6 @@ class Scripts(Closed):
 
 
 def read_scripts(path: Path) -> tuple[Script, ...]:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise Malformed(f"It cannot be read: {error.strerror}.") from None
-    return parse(Scripts, parse_document(content, name=path.name) or {}).conversations
+    document = Document.at(path)
+    with document.locating():
+        return parse(Scripts, document.data() or {}).conversations

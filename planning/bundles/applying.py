@@ -1,42 +1,91 @@
 """Makes the database match a bundle, all or nothing."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 
-from planning.bundles.spec import Bundle, TenantEntry
+from django.db import transaction
+
+from planning.agents.members import Member
+from planning.agents.spec import AgentSpec
+from planning.bundles.differences import Difference, Trail
+from planning.bundles.secrets import restored
+from planning.bundles.spec import AgentEntry, Bundle
 from planning.editing.agents import write_agent
 from planning.models import Agent, Storyline
 from planning.storylines import publish, withdraw
-from tenants.models import Endpoint
-from tenants.problems import Fault, Invalid
+from tenants.models import Endpoint, Tenant
+from tenants.problems import Fault, Invalid, suggestion
 from tenants.provisioning.rules import keeping_rules
 from tenants.provisioning.saving import ensure_tenant, save_endpoint, save_tenant
-from tenants.provisioning.spec import EndpointSpec
 from tenants.scope import across_tenants, as_tenant
 
 ACTOR = "command:apply"
 
 
-def apply_bundle(bundle: Bundle) -> list[str]:
-    """Return a line for each thing applied, or raise `Invalid` and change nothing."""
-    with across_tenants(), keeping_rules():
-        if faults := list(_reference_faults(bundle)):
-            raise Invalid(faults)
-        new = {entry.slug: ensure_tenant(entry.slug, actor=ACTOR)[1] for entry in bundle.tenants}
-        report = [_apply_endpoint(entry) for entry in bundle.endpoints]
-        for entry in bundle.tenants:
-            report.append(_line("tenant", entry.slug, created=new[entry.slug]))
-            with as_tenant(save_tenant(entry, actor=ACTOR).id):
-                report += _apply_agents(entry)
-    return report
+def apply_bundle(bundle: Bundle, *, dry_run: bool = False) -> list[Difference]:
+    """Return what it changed, or raise `Invalid` and change nothing. A dry run is rolled back."""
+    with across_tenants(), transaction.atomic():
+        try:
+            with keeping_rules():
+                trail = Trail(ACTOR)
+                _store(bundle)
+        except Invalid as invalid:
+            places = dict(_places(bundle))
+            raise Invalid(
+                [replace(fault, place=places.get(fault.place, fault.place)) for fault in invalid.faults]
+            ) from None
+        differences = list(trail.differences())
+        transaction.set_rollback(dry_run)
+    return differences
+
+
+def _store(bundle: Bundle) -> None:
+    for entry in bundle.tenants:
+        ensure_tenant(entry.slug, actor=ACTOR)
+    if faults := list(_reference_faults(bundle)):
+        raise Invalid(faults)
+    for index, endpoint in enumerate(bundle.endpoints):
+        stored = Endpoint.objects.filter(name=endpoint.name).values_list("base_url", flat=True)
+        address = restored(endpoint.base_url, list(stored), f"endpoints[{index}].base_url")
+        save_endpoint(endpoint.model_copy(update={"base_url": address}), actor=ACTOR)
+    for index, entry in enumerate(bundle.tenants):
+        with as_tenant(save_tenant(entry, actor=ACTOR).id):
+            for number, agent in enumerate(entry.agents):
+                _store_agent(agent, f"tenants[{index}].agents[{number}]")
+
+
+def _store_agent(agent: AgentEntry, place: str) -> None:
+    stored = Agent.objects.select_for_update().filter(slug=agent.slug).first()
+    before = {each.name: each for each in AgentSpec.model_validate(stored.spec).members} if stored else {}
+    members = tuple(
+        _with_secrets(each, before.get(each.name), f"{place}.members[{index}]")
+        for index, each in enumerate(agent.members)
+    )
+    row = write_agent(agent.model_copy(update={"members": members}), stored, actor=ACTOR)
+    kept = [draft.slug for draft in agent.storylines]
+    for each in Storyline.objects.filter(agent=row, current=True).exclude(slug__in=kept):
+        withdraw(row, each, actor=ACTOR)
+    for draft in agent.storylines:
+        publish(row, draft, actor=ACTOR)
+
+
+def _with_secrets(member: Member, stored: Member | None, place: str) -> Member:
+    urls = [tool.url for tool in stored.tools] if stored else []
+    tools = tuple(
+        # Two servers can differ in their secrets alone, so the one in the same position comes first.
+        tool.model_copy(
+            update={"url": restored(tool.url, urls[index:] + urls, f"{place}.tools[{index}].url")}
+        )
+        for index, tool in enumerate(member.tools)
+    )
+    url = member.url and restored(member.url, [stored.url] if stored and stored.url else [], f"{place}.url")
+    return member.model_copy(update={"url": url, "tools": tools})
 
 
 def _reference_faults(bundle: Bundle) -> Iterator[Fault]:
     for index, endpoint in enumerate(bundle.endpoints):
-        if endpoint.api_key_env and not os.environ.get(endpoint.api_key_env):
-            detail = f"The environment variable {endpoint.api_key_env} is not set."
-            yield Fault("missing_secret", f"endpoints[{index}].api_key_env", detail)
+        if (slug := endpoint.reserved_for) and not Tenant.objects.filter(slug=slug).exists():
+            yield Fault("unknown_tenant", f"endpoints[{index}].reserved_for", f'There is no tenant "{slug}".')
     known = {entry.name for entry in bundle.endpoints}.union(Endpoint.objects.values_list("name", flat=True))
     for index, tenant in enumerate(bundle.tenants):
         named = {f"models.{role}": name for role, name in tenant.models.items()}
@@ -49,30 +98,17 @@ def _reference_faults(bundle: Bundle) -> Iterator[Fault]:
                     yield replace(fault, place=f"{under}.{fault.place}")
         for place, name in named.items():
             if name not in known:
-                yield Fault(
-                    "unknown_endpoint", f"tenants[{index}].{place}", f'No endpoint is named "{name}".'
-                )
+                detail = f'No endpoint is named "{name}".{suggestion(name, known)}'
+                yield Fault("unknown_endpoint", f"tenants[{index}].{place}", detail)
 
 
-def _apply_endpoint(entry: EndpointSpec) -> str:
-    known = Endpoint.objects.filter(name=entry.name).exists()
-    save_endpoint(entry, actor=ACTOR)
-    return _line("endpoint", entry.name, created=not known)
-
-
-def _apply_agents(entry: TenantEntry) -> Iterator[str]:
-    for agent in entry.agents:
-        stored = Agent.objects.select_for_update().filter(slug=agent.slug).first()
-        row, name = write_agent(agent, stored, actor=ACTOR), f"{entry.slug}/{agent.slug}"
-        yield _line("agent", name, created=stored is None)
-        kept = [draft.slug for draft in agent.storylines]
-        for each in Storyline.objects.filter(agent=row, current=True).exclude(slug__in=kept):
-            withdraw(row, each, actor=ACTOR)
-            yield f"Withdrew storyline {name}/{each.slug}"
-        for draft in agent.storylines:
-            if new := publish(row, draft, actor=ACTOR):
-                yield f"Published storyline {name}/{new.slug}, version {new.version}"
-
-
-def _line(kind: str, name: str, *, created: bool) -> str:
-    return f"{'Created' if created else 'Updated'} {kind} {name}"
+def _places(bundle: Bundle) -> Iterator[tuple[str, str]]:
+    """Where in the bundle each place is that `keeping_rules` may name."""
+    for index, tenant in enumerate(bundle.tenants):
+        named, here = f"tenant {tenant.slug}", f"tenants[{index}]"
+        yield from ((f"{named}, models.{role}", f"{here}.models.{role}") for role in tenant.models)
+        if tenant.grants:
+            yield f"{named}, grants", f"{here}.grants"
+        for number, agent in enumerate(tenant.agents):
+            for role in agent.models:
+                yield f"{named}, agent {agent.slug}, models.{role}", f"{here}.agents[{number}].models.{role}"

@@ -6,8 +6,19 @@ from pydantic import AfterValidator, Field, model_validator
 
 from planning.agents.config import AgentConfig
 from planning.storylines import ALWAYS, MAX_STORYLINES, StorylineDraft
-from tenants.fields import Closed, unique
+from tenants.fields import Closed, Name, unique
 from tenants.provisioning.spec import EndpointSpec, TenantSpec
+
+
+class EndpointEntry(EndpointSpec):
+    #: Reading a bundle turns this into `api_key`.
+    api_key_env: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_key(self) -> Self:
+        if self.api_key is not None and self.api_key_env is not None:
+            raise ValueError("Give api_key or api_key_env, not both")
+        return self
 
 
 class AgentEntry(AgentConfig):
@@ -29,5 +40,5 @@ class TenantEntry(TenantSpec):
 
 
 class Bundle(Closed):
-    endpoints: Annotated[tuple[EndpointSpec, ...], AfterValidator(unique("name"))] = ()
+    endpoints: Annotated[tuple[EndpointEntry, ...], AfterValidator(unique("name"))] = ()
     tenants: Annotated[tuple[TenantEntry, ...], AfterValidator(unique("slug"))] = ()

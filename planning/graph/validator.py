@@ -35,7 +35,7 @@ def validate(plan: object, agent: AgentSpec) -> Graph:
         title = Outline.model_validate(plan).title
     except ValidationError as error:
         title = ""
-        faults += shape_faults(error)
+        faults += shape_faults(error, of=Outline)
     written = plan.get("steps") if isinstance(plan, dict) else None
     if not isinstance(written, list):
         raise Invalid(faults)
@@ -55,7 +55,7 @@ def validate(plan: object, agent: AgentSpec) -> Graph:
             steps[index] = sound = _kind_of(step, agent).model_validate(step)
             links[index] = Links(sound.id, sound.needs, sound.member if sound.kind == "agent" else None)
         except ValidationError as error:
-            faults += shape_faults(error, ("steps", index))
+            faults += shape_faults(error, ("steps", index), of=_kind_of(step, agent))
             # Its sound parts are still checked, so that one answer names every fault.
             misshapen = {each["loc"][0] for each in error.errors() if each["loc"]}
             if isinstance(step, dict) and "id" not in misshapen:

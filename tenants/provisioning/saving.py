@@ -1,6 +1,5 @@
 """Stores endpoints and tenants, and audits the change. Call these across tenants, inside `keeping_rules`."""
 
-import os
 from collections.abc import Mapping
 
 from django.forms.models import model_to_dict
@@ -13,7 +12,7 @@ from tenants.sealing import is_sealed, seal
 from tenants.vocabulary import ModelRole
 
 TENANT_COLUMNS = TenantSpec.model_fields.keys() - {"models", "grants"}
-ENDPOINT_COLUMNS = EndpointSpec.model_fields.keys() - {"api_key", "api_key_env", "reserved_for"}
+ENDPOINT_COLUMNS = EndpointSpec.model_fields.keys() - {"api_key", "reserved_for"}
 # What a test call or an evaluation found holds for as long as these stay the same.
 IDENTITY = ("api", "base_url", "model", "api_version")
 # Ollama loads its model on the first call, often onto a CPU, and cuts a prompt past its default context.
@@ -37,13 +36,16 @@ def models_of(tenant: Tenant) -> dict[str, str]:
     return dict(own.values_list("role", "endpoint__name"))
 
 
+def usual_endpoint(api: str, columns: Mapping[str, object] | None = None) -> Endpoint:
+    """With the defaults of its API for the columns that are not given."""
+    return Endpoint(**{**(OLLAMA_DEFAULTS if api == "ollama" else {}), **(columns or {})})
+
+
 def save_endpoint(spec: EndpointSpec, *, actor: str) -> Endpoint:
     stored = Endpoint.objects.filter(name=spec.name).first()
     columns = spec.model_dump(include=set(ENDPOINT_COLUMNS), exclude_none=True)
-    endpoint = Endpoint(**(OLLAMA_DEFAULTS if spec.api == "ollama" else {}) | columns)
-    key = os.environ[spec.api_key_env].strip() if spec.api_key_env else None
-    if spec.api_key is not None:
-        key = spec.api_key.get_secret_value()
+    endpoint = usual_endpoint(spec.api, columns)
+    key = None if spec.api_key is None else spec.api_key.get_secret_value()
     if key:
         endpoint.sealed_key = seal(key)
     if stored:

@@ -1,9 +1,9 @@
 """What an operator can say about an endpoint and a tenant."""
 
 import re
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr
 from yarl import URL
 
 from tenants.fields import Closed, Label, Name, Slug, WebAddress
@@ -48,7 +48,6 @@ class EndpointSpec(Closed):
     region: Region | None = None
     #: Left out, the stored key is kept for as long as the address is.
     api_key: Annotated[SecretStr, AfterValidator(_fits_a_header)] | None = None
-    api_key_env: Name | None = None
     api_version: Annotated[Name, Field(max_length=32)] | None = None
     timeout: Seconds | None = None
     quick_timeout: Seconds | None = None
@@ -56,12 +55,6 @@ class EndpointSpec(Closed):
     max_concurrent: Count | None = None
     #: Left out, a reservation is kept.
     reserved_for: Annotated[Slug | None, LIFTED_BY_BLANK] = None
-
-    @model_validator(mode="after")
-    def _has_one_key(self) -> Self:
-        if self.api_key is not None and self.api_key_env is not None:
-            raise ValueError("Give api_key or api_key_env, not both")
-        return self
 
 
 class TenantSpec(Closed):

@@ -26,4 +26,4 @@ SHIPPING = "    members: [{name: shipping, skills: [Makes labels]}]\n"
 def test_an_example_applies(tmp_path, page, before):
     (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     (path := tmp_path / "bundle.yaml").write_text(before + indent(example, "    " if before else ""))
-    assert any(" agent " in line for line in apply_bundle(read_bundle(path)))
+    assert any(" agent " in line.headline for line in apply_bundle(read_bundle(path)))

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 
 import planloom
-from planning.bundles.reading import parse_bundle
+from planning.bundles.documents import Document
+from planning.bundles.reading import bundle_in
 from tenants.problems import Problem
 from tests.security.wire import dismissal
 from tests.support.api import Socket
@@ -130,7 +131,7 @@ def test_no_first_frame_gets_past_the_door(chat):
 @example(b"9" * 5000, "a.json")
 def test_any_bytes_are_a_bundle_or_a_clear_refusal(content, name):
     with suppress(Problem):
-        assert parse_bundle(content, name=name).model_fields_set <= {"endpoints", "tenants"}
+        assert bundle_in(Document(name, content)).model_fields_set <= {"endpoints", "tenants"}
 
 
 def places(value):
@@ -152,7 +153,7 @@ def test_garbage_anywhere_in_a_real_bundle_is_read_or_refused_with_a_reason():
         kept, holder[key] = holder[key], garbage
         content, holder[key] = json.dumps(bundle).encode(), kept
         try:
-            parse_bundle(content, name="a.json")
+            bundle_in(Document("a.json", content))
             outcomes.add("read")
         except Problem as problem:
             outcomes.add(str(problem).encode() and "refused")

@@ -9,7 +9,8 @@ from django.core.management import BaseCommand, CommandError
 
 from planloom.migrating import require_database
 from planning.bundles.applying import apply_bundle
-from planning.bundles.reading import read_bundle
+from planning.bundles.documents import Document
+from planning.bundles.reading import bundle_in
 from tenants.problems import Problem
 
 
@@ -19,14 +20,17 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a bundle, as YAML or JSON")
+        parser.add_argument("--dry-run", action="store_true", help="show the difference, and change nothing")
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+    def handle(self, *args: Any, file: Path, dry_run: bool, **options: Any) -> None:
         try:
-            bundle = read_bundle(file)
+            document = Document.at(file)
+            bundle = bundle_in(document)
             require_database()
-            report = apply_bundle(bundle)
-        except OSError as error:
-            raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
+            with document.locating():
+                differences = apply_bundle(bundle, dry_run=dry_run)
         except Problem as problem:
-            raise CommandError(f"Nothing was applied from {file}:\n{indent(str(problem), '  ')}") from None
-        self.stdout.write("\n".join(report))
+            raise CommandError(f"Nothing was applied.\n{indent(str(problem), '  ')}") from None
+        self.stdout.write("\n".join(map(str, differences)) or "Nothing differs.")
+        if dry_run and differences:
+            self.stdout.write("This was a dry run: nothing was changed.")
