@@ -128,7 +128,9 @@ def from_conversation(order: Order[Any], change: Change[Conversation]) -> Iterat
                 )
                 yield Order(PLAN, unprompted.plan, [resume])
             case talk.EndGuide():
-                yield from (Order(PLAN, subplan, [Cancel()]) for subplan in change.head.state.guides)
+                yield from (
+                    Order(PLAN, subplan, [Cancel(command.reply)]) for subplan in change.head.state.guides
+                )
             case _:
                 pass
     for event in handed:

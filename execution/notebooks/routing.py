@@ -32,7 +32,7 @@ async def route_to_review(
         return await _typed_verdict(message, message.reviewing, situation, chat, bench)
     if await in_thread(open_plan_of)(Q(conversation=bench.conversation), "drafting", "review"):
         # It was written before the draft could be seen, so it neither approves it nor starts another.
-        return _reply(message.turn, "unsure", "verdict_stale", chat)
+        return _reply(message.turn, "unsure", "verdict_early", chat)
     if plain_meaning(message.text) in ("execute", "build_only", "discard"):
         # A repeated "go ahead" is no request for more work.
         return _reply(message.turn, "unsure", "verdict_idle", chat)

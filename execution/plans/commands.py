@@ -88,7 +88,7 @@ class EndComposition(Command):
 
 @dataclass(frozen=True)
 class Cancel(Command):
-    pass
+    farewell: str | None = None
 
 
 @dataclass(frozen=True)

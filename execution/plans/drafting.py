@@ -33,18 +33,17 @@ async def draft(work: Draft, plan: Plan, bench: Workbench) -> Command:
     named = list(dict.fromkeys(earlier))
     situation = await situation_of(plan, with_history=not plan.guided)
     prompt, read = await PREPARE[plan.kind](plan, situation, named, bench)
-    has_fallback = await bench.tools.gateway.is_assigned("planning_fallback", agent=agent.slug)
     try:
         answer = await bench.ask(work.planner, prompt, agent=agent.slug)
         text = answer.text[:REJECTED_TEXT_KEPT] or "(nothing)"
         return replace(await read(answer), actor=actor)
     except ModelError as error:
         code = "too_long" if error.failure == "too_long" else "model_down"
-        return RejectDraft(
-            (Fault(code, "", str(error)),), "", error.worth_retrying_now, has_fallback, actor=actor
-        )
+        faults, worth_retrying, text = [Fault(code, "", str(error))], error.worth_retrying_now, ""
     except Invalid as invalid:
-        return RejectDraft(tuple(invalid.faults), text, True, has_fallback, actor=actor)
+        faults, worth_retrying = list(invalid.faults), True
+    has_fallback = await bench.tools.gateway.is_assigned("planning_fallback", agent=agent.slug)
+    return RejectDraft(tuple(faults), text, worth_retrying, has_fallback, actor=actor)
 
 
 async def _team(plan: Plan, situation: Situation, faults: list[Fault], bench: Workbench) -> Attempt:

@@ -217,6 +217,8 @@ class CancelRequested(Event, frozen=True):
     type = "cancel_requested"
     #: A guided plan outlives its turns, and one of those can be stopped alone.
     scope: Literal["plan", "turn"]
+    #: For a sub-plan that ends with its parent: what to say in place of its own farewell.
+    farewell: str | None = None
 
 
 class TextKept(Event, frozen=True):

@@ -56,7 +56,7 @@ def decide(plan: Plan, command: c.PlanCommand) -> list[e.PlanEvent]:
         case c.EndComposition():
             return [e.CompositionEnded(text=command.text, error=command.error)]
         case c.Cancel():
-            return _cancel(plan)
+            return _cancel(plan, command)
         case c.StopTurn():
             scope: Literal["plan", "turn"] = "turn" if plan.guided and plan.stage == "running" else "plan"
             return [] if plan.ended or plan.stopping else [e.CancelRequested(scope=scope)]
@@ -102,9 +102,9 @@ def _interrupted(run: Run) -> e.PlanEvent:
     return e.StepFailed(step=run.step.id, cause="outcome_unknown", error=error)
 
 
-def _cancel(plan: Plan) -> list[e.PlanEvent]:
+def _cancel(plan: Plan, cancel: c.Cancel) -> list[e.PlanEvent]:
     if plan.stopping == "plan" or plan.stage == "cancelled":
         return []
     if plan.ended:
         raise WrongStage(f"This plan has already ended as {plan.stage}, so it cannot be cancelled.")
-    return [e.CancelRequested(scope="plan")]
+    return [e.CancelRequested(scope="plan", farewell=cancel.farewell)]

@@ -21,6 +21,8 @@ def evolve(plan: Plan, event: shared.PlanEvent | e.AnyWalkEvent) -> Plan:
             return _walk(plan, visit=None, trail=(*walk.trail, id))
         case shared.StepSucceeded(step=id):
             return _walk(plan, fresh=(*walk.fresh, id))
+        case shared.CancelRequested():
+            return _walk(plan, parents_farewell=event.farewell)
         case shared.CallInterrupted():
             return _walk(plan, call=None)
         case _:

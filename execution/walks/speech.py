@@ -36,7 +36,7 @@ def farewell(plan: Plan) -> str:
         if id not in needed and not plan.runs[id].step.checklist
     ]
     if plan.reason == "cancelled" and plan.runs:
-        closing = say(plan.brief.locale, "left", title=plan.title)
+        closing = plan.walk.parents_farewell or say(plan.brief.locale, "left", title=plan.title)
     elif plan.reason:
         closing = ending(plan)
     else:

@@ -50,5 +50,6 @@ class Walk:
     #: The members' steps that finished in this turn.
     fresh: tuple[str, ...] = ()
     subplan: str | None = None
+    parents_farewell: str | None = None
     #: What each expanded step's sub-plan collected.
     gathered: Mapping[str, tuple[Collected, ...]] = field(default_factory=dict)

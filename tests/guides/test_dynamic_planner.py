@@ -136,6 +136,8 @@ def test_cancelling_a_parent_takes_its_subplan_along(api, answers):
     chat.user.expect(200, "POST", f"/plans/{chat.plan()['parent']}/cancel")
     state = chat.state()
     assert ([plan["stage"] for plan in state["plans"]], state["cards"]) == (["cancelled"] * 2, [])
+    parent = next(plan for plan in state["plans"] if plan["parent"] is None)
+    assert state["messages"][-1]["text"] == f"You have left “{parent['title']}”."
 
 
 def test_a_nested_plan_survives_a_restart_and_the_parent_resumes_with_its_ticks(deploy, answers):

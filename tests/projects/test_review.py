@@ -160,7 +160,7 @@ def test_an_approval_typed_before_the_draft_was_seen_approves_nothing(project, m
     model.script = analyst(draft=lambda call: Reply(json.dumps(ANALYSIS), delay=0.5))
     chat = project.chat()
     chat.say("Add it up", plan=True), chat.say("go ahead", plan=True)
-    chat.replies(2)
+    assert "not ready when you wrote that" in chat.replies(2)[1]
     assert [plan["stage"] for plan in chat.state()["plans"]] == ["review"]
     assert [purpose(call) for call in model.calls] == ["draft"]
 
