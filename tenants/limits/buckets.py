@@ -44,6 +44,7 @@ class _Own:
     at: float
     #: Drawn from Redis, and not yet spent.
     drawn: int = 0
+    drawing: int = 0
 
 
 class Buckets:
@@ -70,13 +71,18 @@ class Buckets:
             if own.drawn:
                 own.drawn -= 1
                 return True
-        given = self._draw(bucket)
+            # If all the threads of a burst drew ahead, they would empty the bucket with a tenth of it spent.
+            wanted = 1 if own.drawing else max(1, min(MAX_DRAW, int(bucket.rate * DRAW_SECONDS)))
+            own.drawing += 1
+        given = self._draw(bucket, wanted)
         with self._lock:
-            if given:
-                own.drawn += given - 1
-            else:
+            own.drawing -= 1
+            own.drawn += given
+            if not own.drawn:
                 own.level += 1
-        return given > 0
+                return False
+            own.drawn -= 1
+            return True
 
     def _refilled(self, bucket: Bucket) -> _Own:
         now = time.monotonic()
@@ -88,10 +94,9 @@ class Buckets:
         own.level, own.at = min(bucket.burst, own.level + (now - own.at) * bucket.rate), now
         return own
 
-    def _draw(self, bucket: Bucket) -> int:
+    def _draw(self, bucket: Bucket, wanted: int) -> int:
         if self._script is None or time.monotonic() < self._away_until:
             return 1
-        wanted = max(1, min(MAX_DRAW, int(bucket.rate * DRAW_SECONDS)))
         try:
             return int(self._script([f"planloom:rate:{bucket.name}"], [bucket.rate, bucket.burst, wanted]))
         except Exception as error:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, contextmanager
 from datetime import date
 from itertools import cycle
+from threading import Barrier
 
 import psycopg
 import pytest
@@ -117,6 +118,23 @@ def test_while_redis_is_away_each_process_keeps_the_rate_alone(monkeypatch):
         assert served("during") == [5, 5]
         redis.start()
         assert served("after") == [5, 0]
+
+
+@pytest.mark.production
+def test_requests_that_arrive_at_once_take_no_more_of_the_burst_than_they_use(pytestconfig, tenant):
+    def together(script):
+        def draw(*arguments):
+            all_here.wait(20)
+            return script(*arguments)
+
+        return draw
+
+    processes, all_here = [Buckets(pytestconfig.redis.url) for _ in range(2)], Barrier(64)
+    for each in processes:
+        each._script = together(each._script)
+    bucket = Bucket(tenant.slug, 200, 100)
+    with ThreadPoolExecutor(64) as threads:
+        assert all(threads.map(lambda each: each.take(bucket), processes * 32))
 
 
 def test_the_monthly_quota_is_exact_under_a_race_and_erasing_gives_nothing_back(shop):
