@@ -62,7 +62,7 @@ class ConversationSocket(AsyncWebsocketConsumer):
         self._conversation = str(scope["url_route"]["kwargs"]["id"])
         self._outbox = Outbox()
         self._caller: Caller | None = None
-        self._closed = False
+        self._heard = self._closed = False
         async with AsyncExitStack() as self._stack:
             await super().__call__(scope, receive, send)
 
@@ -80,6 +80,7 @@ class ConversationSocket(AsyncWebsocketConsumer):
         await self._stack.enter_async_context(in_background(self._await_hello()))
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        self._heard = True
         if not (self._closed or self._outbox.ended):
             with about(conversation=self._conversation), span("socket frame", kind="SERVER", parent=""):
                 await self._handle(text_data or bytes_data or "")
@@ -112,7 +113,8 @@ class ConversationSocket(AsyncWebsocketConsumer):
 
     async def _await_hello(self) -> None:
         await asyncio.sleep(HELLO_SECONDS)
-        if self._caller is None and not self._closed:
+        # When all sockets return after a restart, answering a hello can take longer than this.
+        if not self._heard:
             await self._refuse(Malformed(f"No hello came within {HELLO_SECONDS} seconds."), None)
 
     async def _greet(self, frame: object) -> None:

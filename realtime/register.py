@@ -71,6 +71,9 @@ class Register:
             except DATABASE_AWAY as error:
                 logger.warning("Could not check for revoked access: %r", error)
                 continue
+            except Exception:
+                logger.exception("The check for revoked access failed, and will be tried again.")
+                continue
             for issuer in self._standings.keys() & self._sockets.keys():
                 try:
                     require_good(self._standings[issuer])
