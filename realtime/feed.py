@@ -49,24 +49,30 @@ class Feed:
             self._heal()
 
     def receive(self, news: Sequence[Sequence[Any]]) -> None:
+        earlier: list[Update] = []
         for entry in news:
             if isinstance(entry[0], int):
                 self._delta(Delta(*entry))
             else:
-                self._update(Update(*entry))
+                self._update(update := Update(*entry), earlier)
+                earlier.append(update)
 
     def _delta(self, delta: Delta) -> None:
         frame: DeltaFrame = {"type": "delta", "turn": delta.turn, "index": delta.piece, "text": delta.text}
         self._fan_out(Frame(orjson.dumps(frame).decode(), delta.piece, "delta", turn=delta.turn))
 
-    def _update(self, update: Update) -> None:
+    def _update(self, update: Update, earlier: Sequence[Update]) -> None:
         # Two processes' news can cross. The piece that fills a gap goes before what has been waiting for it.
         follower = (
             n
             for n, each in enumerate(self._early)
             if each.stream == update.stream and each.after >= update.version
         )
-        self._early.insert(next(follower, len(self._early)), update)
+        place = next(follower, len(self._early))
+        # So does what was sent ahead of it, or a reply would overtake its plan's last view.
+        waiting = self._early[place:]
+        ahead = [each for each in waiting if each.stream != update.stream and each in earlier]
+        self._early[place:] = [*ahead, update, *(each for each in waiting if each not in ahead)]
         self._drain()
 
     def _drain(self) -> None:

@@ -16,7 +16,7 @@ from execution.conversations.reading import transcript
 from execution.core.orders import Order
 from execution.core.vocabulary import Claim
 from execution.models import Stream
-from execution.news import Delta
+from execution.news import Delta, Item, Update
 from execution.plans.commands import AcceptDraft, FinishStep
 from execution.plans.machine import PLAN
 from execution.runtime import open_runtime
@@ -115,6 +115,22 @@ async def test_news_that_crosses_on_its_way_is_put_in_order_without_reading_the_
     feed.receive([entry for news in letters for entry in news][::-1])
 
     assert [json.loads(await outbox.take())["message"]["text"] for _ in range(3)] == ["a", "b", "c"]
+
+
+async def test_a_reply_that_fills_a_gap_still_follows_its_plans_last_view():
+    feed, outbox = Feed(Stream(id="chat", kind="conversation", version=1, view={"open_plans": []})), Outbox()
+    feed.outboxes.add(outbox)
+
+    feed.receive([Update("chat", 2, 3, [Item("message", 2, b'"next question"')])])
+    feed.receive(
+        [
+            Update("plan", 0, 9, [Item("plan", 9, b'"last view"', "complete")]),
+            Update("chat", 1, 2, [Item("message", 1, b'"reply"')]),
+        ]
+    )
+
+    frames = [json.loads(await outbox.take()) for _ in range(3)]
+    assert [frame[frame["type"]] for frame in frames] == ["last view", "reply", "next question"]
 
 
 async def test_a_reader_outlives_the_expiry_of_its_group():
