@@ -29,8 +29,11 @@ def back_up(file: Path) -> None:
             # Without this flag pg_dump refuses. With it and no tenant named, it silently dumps empty tables.
             _run("pg_dump", "--enable-row-security", "--format=custom", f"--file={unfinished}")
         else:
-            with connection.cursor() as cursor:
-                cursor.execute("VACUUM INTO %s", [str(unfinished)])
+            try:
+                with connection.cursor() as cursor:
+                    cursor.execute("VACUUM INTO %s", [str(unfinished)])
+            except OperationalError as error:
+                raise CommandError(f"{file} cannot be written: {error}.") from None
         with unfinished.open("rb") as written:
             os.fsync(written.fileno())
         unfinished.replace(file)

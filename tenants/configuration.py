@@ -61,7 +61,8 @@ def stamp_changes(editor: BaseDatabaseSchemaEditor, *tables: str) -> None:
     """For a migration. One that makes SQLite rebuild a table drops its triggers, and must call this again."""
     for table in tables:
         if editor.connection.vendor == "postgresql":
-            # Deferred, so that the stamp's lock is a transaction's last, and can be part of no deadlock.
+            # Deferred, so that only foreign keys' checks can wait while the stamp is locked. So lock a row
+            # that others may refer to with `no_key`.
             editor.execute(
                 f"CREATE CONSTRAINT TRIGGER restamp AFTER INSERT OR UPDATE OR DELETE ON {table} "
                 "INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION planloom_restamp()"

@@ -27,19 +27,36 @@ class Resealed:
 def reseal_all() -> Resealed:
     outcome = Resealed()
     with across_tenants():
-        for model, column in _sealed_columns():
-            rows = model._base_manager.all()
-            for id, stored in list(rows.values_list("pk", column)):
-                if not stored:
-                    continue
-                try:
-                    with transaction.atomic():
-                        # Read again under a lock, or a secret that someone has just replaced would return.
-                        for current in rows.select_for_update().filter(pk=id).values_list(column, flat=True):
-                            outcome.count += rows.filter(pk=id).update(**{column: _resealed(current)})
-                except InvalidToken:
-                    outcome.unreadable.append(f"{model._meta.verbose_name} {id}, {column}")
+        for model, id, column, _ in _stored_secrets():
+            row = model._base_manager.filter(pk=id)
+            try:
+                with transaction.atomic():
+                    # Read again under a lock, or a secret that someone has just replaced would return.
+                    # A lock on a tenant's key too could deadlock with an edit that refers to the tenant.
+                    for current in row.select_for_update(no_key=True).values_list(column, flat=True):
+                        outcome.count += row.update(**{column: _resealed(current)})
+            except InvalidToken:
+                outcome.unreadable.append(f"{model._meta.verbose_name} {id}, {column}")
     return outcome
+
+
+def count_unreadable() -> int:
+    """The stored secrets that none of the server's secrets opens. Changes nothing."""
+    count = 0
+    with across_tenants():
+        for *_, value in _stored_secrets():
+            try:
+                _resealed(value)
+            except InvalidToken:
+                count += 1
+    return count
+
+
+def _stored_secrets() -> Iterator[tuple[type[Model], object, str, object]]:
+    for model, column in _sealed_columns():
+        for id, value in list(model._base_manager.values_list("pk", column)):
+            if value:
+                yield model, id, column, value
 
 
 def _sealed_columns() -> Iterator[tuple[type[Model], str]]:

@@ -15,6 +15,7 @@ from django.db import transaction
 from django.test import override_settings
 
 from planloom.demo.programs import POSTGRES, locate
+from tenants.configuration import STAMP
 from tenants.models import Endpoint, Person
 from tenants.outbound.signing import signing_secret
 from tenants.resealing import reseal_all
@@ -48,6 +49,12 @@ def counts(deployment):
     return [sql(deployment, f"SELECT count(*) FROM {table}")[0][0] for table in tables]
 
 
+def notices_changes(deployment):
+    before = sql(deployment, STAMP)
+    sql(deployment, "UPDATE planning_agent SET version = version")
+    return sql(deployment, STAMP) != before
+
+
 @pytest.mark.both_modes
 def test_a_backup_of_a_live_system_restores_every_tenants_rows(tmp_path, pytestconfig, deployment, chat):
     upload, backup = chat.upload("a.bin", FILE), tmp_path / "backup"
@@ -56,7 +63,11 @@ def test_a_backup_of_a_live_system_restores_every_tenants_rows(tmp_path, pytestc
         deployment.env["PATH"], before = new.env["PATH"], counts(deployment)
         deployment.run("backup", backup)
         assert backup.stat().st_mode & 0o077 == 0
-        new.run("restore", backup)
+        # A new home makes a secret of its own.
+        if not new.production:
+            del new.env["PLANLOOM_SECRET_KEY"]
+        assert ("does not open" in new.run("restore", backup).stderr) != new.production
+        assert notices_changes(new)
         assert counts(new) == before
         [(content,)] = sql(new, "SELECT content FROM execution_upload WHERE id = %s", upload.replace("-", ""))
         assert content == FILE
@@ -85,6 +96,7 @@ def test_an_embedded_home_moves_to_postgresql_and_its_conversations_go_on(tmp_pa
             assert "server is running" in new.run("move_in", old.folder, check=False).stderr
         new.run("move_in", old.folder)
         assert counts(new) == counts(old)
+        assert notices_changes(new)
 
         api = replace(chat.staff, url=new.start().urls[0])
         chat = replace(chat, staff=api, user=api)

@@ -7,6 +7,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 
 from planloom.backups import restore
+from planloom.migrating import is_behind
+from tenants.resealing import count_unreadable
 
 
 class Command(BaseCommand):
@@ -21,4 +23,11 @@ class Command(BaseCommand):
             restore(file)
         except OSError as error:
             raise CommandError(f"{file} cannot be read: {error.strerror}.") from None
+        if is_behind():
+            return f"Restored {file}, which is from an older release. Run `planloom migrate`."
+        if unreadable := count_unreadable():
+            self.stderr.write(
+                f"This server's secret does not open {unreadable:,} of the stored secrets. Before you serve, "
+                "set PLANLOOM_SECRET_KEY to the old server's, or copy its `secret` file into this home."
+            )
         return f"Restored {file}. Check it with `planloom verify`."
