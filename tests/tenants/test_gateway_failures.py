@@ -8,6 +8,7 @@ import uuid
 import pytest
 from django.db import OperationalError
 
+from tenants.gateway import bills
 from tenants.gateway.calls import ModelError
 from tenants.models import ModelCall
 from tenants.sealing import seal
@@ -39,15 +40,25 @@ async def test_the_bill_is_the_usage(assign, ask, tenant):
     assert row == {"tenant": tenant.id, "conversation": conversation, **usage}
 
 
-async def test_an_answer_outlives_a_failure_to_bill_it(assign, ask, monkeypatch, caplog):
-    def save(*args, **kwargs):
-        raise OperationalError("The database is restarting.")
+@pytest.mark.both_modes
+@pytest.mark.parametrize(("written", "failures", "rows"), [(False, 1, 1), (True, 1, 1), (False, 9, 0)])
+async def test_an_answer_outlives_a_failure_to_bill_it_and_is_billed_once(
+    assign, ask, gateway, monkeypatch, caplog, written, failures, rows
+):
+    insert, errors = bills._insert, [OperationalError("The database is restarting.")] * failures
 
-    endpoint = assign()
-    monkeypatch.setattr(ModelCall, "save", save)
+    def failing(*arguments):
+        if written or not errors:
+            insert(*arguments)
+        if errors:
+            raise errors.pop()
+
+    assign()
+    monkeypatch.setattr(bills, "_insert", failing)
     assert (await ask()).finish == "stop"
-    assert "was not billed" in caplog.text
-    assert endpoint.name in caplog.text
+    await gateway.close()
+    assert ModelCall.objects.count() == rows
+    assert ("was not billed" in caplog.text) == (not rows)
 
 
 @pytest.mark.parametrize(
