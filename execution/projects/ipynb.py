@@ -8,12 +8,11 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
+from execution.projects.rules import MAX_CELLS, MAX_SOURCES
 from tenants.problems import Fault, Invalid, Malformed, TooLarge, read_json
 from tenants.text import storable
 
-MAX_CELLS = 1000
 MAX_SOURCE_CHARACTERS = 100_000
-MAX_SOURCES_BYTES = 2_000_000
 MAX_DEPTH = 64
 MAX_COUNT = 2**31 - 1
 CELL_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
@@ -51,10 +50,8 @@ def read_notebook(content: bytes) -> tuple[Json, list[PlainCell]]:
         raise _refusal("cells", "This is not a Jupyter notebook: it has no list of cells.")
     _limit_cells(len(document["cells"]))
     cells = [_read_cell(cell, index) for index, cell in enumerate(document["cells"])]
-    if sum(len(cell.source.encode()) for cell in cells) > MAX_SOURCES_BYTES:
-        raise TooLarge(
-            f"The cells hold more than {MAX_SOURCES_BYTES // 10**6} MB of source. Split the notebook."
-        )
+    if sum(len(cell.source.encode()) for cell in cells) > MAX_SOURCES:
+        raise TooLarge(f"The cells hold more than {MAX_SOURCES // 10**6} MB of source. Split the notebook.")
     return _mapping(document.get("metadata")), list(_with_unique_ids(cells))
 
 
@@ -211,4 +208,6 @@ def _mapping(value: object) -> Json:
 
 
 def _count(value: object) -> int | None:
-    return value if type(value) is int and 0 <= value <= MAX_COUNT else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return int(value) if 0 <= value <= MAX_COUNT and value % 1 == 0 else None

@@ -19,6 +19,12 @@ MAX_BYTES = 20_000_000
 MAX_VALUES = 500_000
 STANDARD = "tag:yaml.org,2002:"
 MERGE = f"{STANDARD}merge"
+#: What explains a syntax error better than the parser does.
+SLIPS = {
+    r"(?m)^ *\t.*\n?\Z": "This line is indented with a tab, and YAML allows only spaces. Replace it",
+    r"(?m)^[ -]*(\w+:)?\xa0": "This line or the one above is laid out with a no-break space. Retype it",
+    r"(?m)^```": "This is a Markdown fence. Remove it, and the one at the end",
+}
 ADVICE = {
     "mapping values are not allowed": 'Check the indentation. If a text has ": ", put it in quotes',
     "cannot start any token": "Put a text in quotes if it starts with @, ` or %",
@@ -105,14 +111,19 @@ class Document:
         """Never with the line's text, which may hold a secret."""
         line = error.problem_mark.line if error.problem_mark else 0
         cause = str(error.problem)
-        if re.match(rb" *\t", b"".join(self.content.splitlines()[line : line + 1])) and error.context:
-            cause = "This line is indented with a tab, and YAML allows only spaces. Replace it"
-        elif not isinstance(error, _Refusal):
+        if isinstance(error, _Refusal):
+            return f"{self.name}:{line + 1}: {storable(cause)}."
+        text = b"".join(self.content.splitlines(keepends=True)[max(line - 1, 0) : line + 1]).decode(
+            errors="replace"
+        )
+        if slip := next((words for pattern, words in SLIPS.items() if re.search(pattern, text)), None):
+            cause = slip
+        else:
             begun = error.context_mark.line if error.context_mark else line
             within = f" {error.context}, which starts at line {begun + 1}" if begun != line else ""
             advice = "".join(f". {text}" for words, text in ADVICE.items() if words in cause)
             cause = f"This is not valid YAML: {cause}{within}{advice}"
-        return f"{self.name}:{line + 1}: {storable(cause)}."
+        return f"{self.name}:{line + 1}: {cause}."
 
 
 class _Refusal(yaml.MarkedYAMLError):
@@ -169,6 +180,8 @@ class _Builder:
                 )
             if node.flow_style and item.value == "" and item.tag == f"{STANDARD}null":
                 _refuse(key, "A key has no value. Within { }, a comma ends a text, unless it is in quotes")
+            if key.value.startswith("\xa0"):
+                _refuse(key, "This line is indented with no-break spaces, as web pages are. Retype it")
             if key.value in own:
                 _refuse(key, f'The key "{key.value[:80]}" appears twice in one object. Keep one')
             if key.tag != MERGE:

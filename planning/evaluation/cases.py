@@ -1,5 +1,6 @@
 """The labelled cases of each task, and reading them from a file of JSON lines."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -111,7 +112,9 @@ def read_cases(task: Task, path: Path) -> list[Case]:
 
     cases: dict[str | int, Case] = {}
     faults = []
-    for number, line in enumerate(_content(path).split("\n"), 1):
+    if (content := _content(path)).lstrip().startswith("["):
+        raise Malformed("This is one JSON list. Write each case on a line of its own, as JSON Lines.")
+    for number, line in enumerate(re.split(r"\r\n?|\n", content), 1):
         if not line.strip():
             continue
         try:

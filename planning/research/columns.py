@@ -36,7 +36,9 @@ class Style:
     def fits(self, values: Sequence[str]) -> bool:
         point = re.escape(self.decimal)
         grouped = rf"|[1-9]\d{{0,2}}(?:{re.escape(self.thousands)}\d{{3}})+" if self.thousands else ""
-        number = re.compile(rf"[-+]?(?:(?:\d+{grouped})(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?|-?inf")
+        number = re.compile(
+            rf"[-+]?(?:(?:\d+{grouped})(?:{point}\d*)?|{point}\d+)(?:[eE][-+]?\d+)?|-?inf", re.ASCII
+        )
         return all(map(number.fullmatch, values))
 
 

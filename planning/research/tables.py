@@ -1,5 +1,6 @@
 """Settles the pandas call that loads a table, tries it, and puts the result into words."""
 
+import re
 import warnings
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ MAX_ROWS = 5000
 MAX_COLUMNS = 2000
 MAX_CELLS = 200_000
 MAX_PARSING_CHARACTERS = 400
+DATE_NAME = re.compile(r"(?<![a-z])(?:date|day)(?![a-z])|datum", re.IGNORECASE)
+#: The years 1954 to 2064, as spreadsheets count days.
+SERIAL_DAYS = (20_000, 60_000)
 KINDS = {"i": "int", "u": "int", "f": "float", "b": "bool", "M": "date"}
 
 Options = dict[str, Any]
@@ -130,6 +134,8 @@ def _column(table: Table, name: Hashable, samples: int) -> str:
     if samples and len(present):
         words += " " + ", ".join(_sample(value) for value in present.drop_duplicates().head(samples))
     remarks = [table.doubts[name]] if name in table.doubts else []
+    if kind in ("int", "float") and DATE_NAME.search(str(name)) and present.between(*SERIAL_DAYS).all():
+        remarks.append("perhaps days since 1899-12-30")
     if 0 < len(present) < len(column):
         remarks.append(f"{len(column) - len(present)} missing")
     return f"{words} ({', '.join(remarks)})" if remarks else words

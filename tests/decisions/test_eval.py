@@ -138,6 +138,11 @@ def test_bad_cases_are_named_before_any_call(evaluate, server):
     assert server.calls == []
 
 
+def test_a_json_list_is_told_apart_from_json_lines(evaluate):
+    with pytest.raises(CommandError, match="one JSON list"):
+        evaluate("verdict", ["[", "]"])
+
+
 def test_an_endpoint_that_never_answers_is_an_error(evaluate, server):
     cases = [{"text": "Bluer", "expected": "other"}] * 9
     with pytest.raises(CommandError, match="cannot be reached"):

@@ -187,3 +187,9 @@ def test_any_content_gets_storable_words(content, path):
     description = profile(path, content)
     assert description.startswith(repr(path))
     assert b"\x00" not in description.encode()
+
+
+def test_serial_dates_and_full_width_digits_are_doubted():
+    described = profile("a.csv", "order_date,units,price\n46045,46045,\uff11.5\n46067,46067,2.5\n".encode())
+    assert "46067 (perhaps days since 1899-12-30); 'units' int 46045, 46067; " in described
+    assert described.endswith("(clean before calculating)")
