@@ -60,7 +60,6 @@ class Takeover(NamedTuple):
 
 def takeovers(evidence: Evidence) -> Iterator[Takeover]:
     """Each claim of a stream that a harmed worker had not released."""
-    restarts = [fault for fault in evidence.faults if fault.kind == "restart PostgreSQL"]
     for (_, id), events in evidence.streams.items():
         holder, since = None, 0.0
         for type, data, at in events:
@@ -69,15 +68,18 @@ def takeovers(evidence: Evidence) -> Iterator[Takeover]:
                     # A frozen worker that woke in time still holds its streams, and may lose them later.
                     until = fault.ended if fault.kind == "freeze worker" else at
                     if fault.worker == holder and since <= fault.ended and fault.began <= at <= until:
-                        back = [
-                            each.ended
-                            for each in restarts
-                            if each.began < at and each.ended > fault.began - evidence.lease
-                        ]
+                        back = _database_returns(evidence, fault, at)
                         caused = {event.type for event in events if event.at == at}
                         yield Takeover(id, fault, at - max([fault.began, *back]), bool(back), caused)
             if type in ("claimed", "released"):
                 holder, since = data.get("worker"), at
+
+
+def _database_returns(evidence: Evidence, fault: Fault, until: float) -> list[float]:
+    restarts = (each for each in evidence.faults if each.kind == "restart PostgreSQL")
+    return [
+        each.ended for each in restarts if each.began < until and each.ended > fault.began - evidence.lease
+    ]
 
 
 def _nothing_acknowledged_is_lost(evidence: Evidence) -> Iterator[str]:
@@ -177,6 +179,16 @@ def _work_resumes_within_two_leases(evidence: Evidence) -> Iterator[str]:
     for each in takeovers(evidence):
         if each.seconds > 2 * evidence.lease:
             yield f"{each.stream} waited {each.seconds:.1f} s after '{each.fault.kind}'"
+    # A frozen worker that nobody relieves finishes its work when it wakes, and leaves no takeover to time.
+    for fault in evidence.faults:
+        seconds = fault.ended - max([fault.began, *_database_returns(evidence, fault, fault.ended)])
+        if fault.kind == "freeze worker" and seconds > 2 * evidence.lease:
+            for (_, id), events in evidence.streams.items():
+                leases = [
+                    each for each in events if each.type in ("claimed", "released") and each.at < fault.ended
+                ]
+                if leases and leases[-1].data.get("worker") == fault.worker:
+                    yield f"{id} stayed with a frozen worker for {seconds:.1f} s"
 
 
 def _sigterm_fails_no_step(evidence: Evidence) -> Iterator[str]:

@@ -10,8 +10,8 @@ from random import Random
 import pytest
 from redis import Redis
 
-from benchmarks.faults.checker import CHECKS, takeovers, violations
-from benchmarks.faults.harm import KINDS, schedule
+from benchmarks.faults.checker import CHECKS, Evidence, Logged, takeovers, violations
+from benchmarks.faults.harm import KINDS, Fault, schedule
 from benchmarks.faults.run import run
 from benchmarks.faults.stories import notebook, queued_messages
 from tests.support.team import step
@@ -91,6 +91,15 @@ def blame(kind, seconds_earlier=0):
 def test_the_checker_notices(evidence, tamper, promise):
     tamper(evidence := deepcopy(evidence))
     assert any(CHECKS[promise](evidence))
+
+
+@pytest.mark.parametrize(("relieved_at", "kept"), [(15, True), (21, False), (None, False)])
+def test_the_checker_notices_a_frozen_worker_that_is_relieved_late_or_never(relieved_at, kept):
+    log = [Logged("claimed", {"worker": "a"}, 9), Logged("released", {}, 23)]
+    if relieved_at:
+        log.insert(1, Logged("claimed", {"worker": "b"}, relieved_at))
+    evidence = Evidence({("plan", "p"): log}, [], [], [Fault("freeze worker", 10, 22, "a")], 4, "", 30)
+    assert any(CHECKS["work resumes within two leases"](evidence)) != kept
 
 
 async def long_order(client):
