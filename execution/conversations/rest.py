@@ -24,7 +24,7 @@ from planning.agents.lookup import find_agent
 from planning.agents.spec import AgentSpec
 from planning.graph.steps import Graph
 from planning.graph.validator import validate
-from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, WORKERS, issue_token
+from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, issue_token, prolong
 from tenants.fields import Closed, Label, Name, Scalar, Slug
 from tenants.problems import Fault, Forbidden, Invalid, parse
 from tenants.rest.base import documented
@@ -135,10 +135,14 @@ class ConversationDetail(InConversation):
 
 
 class Token(InConversation):
-    roles = {"POST": WORKERS}
+    roles = {"POST": PARTICIPANTS}
 
     @documented("renew_token", Entry)
     def post(self, request: Request, id: UUID) -> Response:
+        """An anonymous visitor's token may renew itself, until seven days after the conversation started."""
+        if self.caller.role == "user":
+            started = find_stream(self.caller, "conversation", self.id).created_at
+            return Response({"id": self.id, "token": prolong(self.caller, started=started)})
         name = self.caller.name or self.chat.user
         token = issue_token(self.caller.issuer, conversation=self.id, project=self.chat.project, name=name)
         return Response({"id": self.id, "token": token})

@@ -10,7 +10,7 @@ import jwt
 from tenants.access.keys import KEY_PREFIX
 from tenants.access.refusals import Revoked, Suspended, TokenExpired
 from tenants.access.standing import Issuer, Standing, issuer_of_key, standing_of
-from tenants.problems import Unauthenticated
+from tenants.problems import Forbidden, Unauthenticated
 from tenants.sealing import derived_keys
 from tenants.vocabulary import KeyRole
 
@@ -24,6 +24,7 @@ PARTICIPANTS: frozenset[Role] = WORKERS | {"user"}
 ANYONE: frozenset[Role] = KEYS | PARTICIPANTS
 
 TOKEN_LIFE = timedelta(hours=24)
+VISIT_LIFE = timedelta(days=7)
 PERSON_TOKEN_LIFE = timedelta(minutes=15)
 UNKNOWN = "Send a valid API key or conversation token, as `Authorization: Bearer …`."
 
@@ -55,6 +56,15 @@ def issue_token(
     issuer: Issuer, *, conversation: str, project: str | None = None, name: str | None = None
 ) -> str:
     return _signed(issuer, TOKEN_LIFE, sub=conversation, project=project, name=name)
+
+
+def prolong(visitor: Caller, *, started: datetime) -> str:
+    """A visitor has only the token to show, as its thief would. So there is an end that never moves."""
+    if not visitor.anonymous:
+        raise Forbidden("Only the server that issued this token can renew it.")
+    if (left := started + VISIT_LIFE - datetime.now(UTC)) <= timedelta():
+        raise TokenExpired
+    return _signed(visitor.issuer, min(TOKEN_LIFE, left), sub=visitor.conversation)
 
 
 def issue_person_token(issuer: Issuer, *, name: str) -> str:
