@@ -1,0 +1,83 @@
+"""What the server has said about a conversation, and whose move it is."""
+
+from execution.conversations.shapes import Card, Message
+from execution.plans.shapes import PlanView
+
+WORKING_STAGES = ("drafting", "building", "running")
+
+
+class Picture:
+    def __init__(self) -> None:
+        self.last_seq = 0
+        self.plans: dict[str, PlanView] = {}
+        #: Replies being written, by turn.
+        self.streams: dict[int, list[str]] = {}
+        self._cards: list[Card] = []
+        self._asked: set[int] = set()
+        self._answered: set[int] = set()
+        self._spent_cards: set[str] = set()
+
+    def expect(self, turn: int) -> None:
+        self._asked.add(turn)
+
+    def add_message(self, message: Message) -> bool:
+        """Returns whether it is news, as `add_plan` does."""
+        if message["seq"] <= self.last_seq:
+            return False
+        self.last_seq = message["seq"]
+        (self._asked if message["role"] == "user" else self._answered).add(message["turn"])
+        self.streams.pop(message["turn"], None)
+        return True
+
+    def add_plan(self, plan: PlanView) -> bool:
+        if (known := self.plans.get(plan["id"])) and known["version"] >= plan["version"]:
+            return False
+        self.plans[plan["id"]] = plan
+        return True
+
+    def add_piece(self, turn: int, index: int, text: str) -> None:
+        if index == 0 and turn not in self._answered:
+            self.streams[turn] = []
+        if turn in self.streams and len(self.streams[turn]) == index:
+            self.streams[turn].append(text)
+
+    def set_cards(self, cards: list[Card]) -> None:
+        self._cards = cards
+
+    def spend(self, card: Card) -> None:
+        """A frame from before the answer may still be on its way."""
+        self._spent_cards.add(card["id"])
+
+    @property
+    def cards(self) -> list[Card]:
+        return [card for card in self._cards if card["id"] not in self._spent_cards]
+
+    def card(self, *kinds: str) -> Card | None:
+        """The first that this user can answer, with `kinds` in order of preference."""
+        mine = [card for card in self.cards if card.get("audience") != "staff"]
+        return next((card for kind in kinds for card in mine if card["kind"] == kind), None)
+
+    def plan_offering(self, action: str) -> PlanView | None:
+        return next((plan for plan in reversed(self.plans.values()) if action in plan["actions"]), None)
+
+    @property
+    def working_plans(self) -> list[PlanView]:
+        # A guided plan runs for as long as the person takes, with nothing at work meanwhile.
+        return [
+            plan
+            for plan in self.plans.values()
+            if plan["stage"] in WORKING_STAGES and not plan["stalled"] and plan["kind"] != "guided"
+        ]
+
+    @property
+    def turn_open(self) -> bool:
+        # Any chat of a project may take a notebook plan over, so its reply may be due in another one.
+        due = {plan["replying"] for plan in self.plans.values() if plan["kind"] != "notebook"}
+        return bool((self._asked | due) - self._answered - {None})
+
+    @property
+    def busy(self) -> bool:
+        """Something is under way that does not wait for this user."""
+        if self.card("approval") or any(plan["stalled"] for plan in self.plans.values()):
+            return False
+        return self.turn_open or bool(self.working_plans)
