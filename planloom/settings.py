@@ -257,6 +257,8 @@ SPECTACULAR_SETTINGS = {
 
 WHITENOISE_ROOT = Path(__file__).parent / "web"
 WHITENOISE_INDEX_FILE = True
+# Their names hold a hash of their content.
+WHITENOISE_IMMUTABLE_FILE_TEST = r"^/assets/"
 STATIC_URL = "/static/"
 # Served from where they are installed, so that there is no collectstatic step to forget.
 WHITENOISE_USE_FINDERS = True

@@ -112,7 +112,12 @@ export class Server {
     this.#calls.push({ path, method, bearer, body: sent });
     const reply = [...this.#scripts].find(([ending]) => path.endsWith(ending))?.[1].shift();
     if (reply instanceof Error) throw reply;
+    if (!reply && path.endsWith("/token") && !this.#renews(path)) return problem(401, "Expired.");
     return reply ?? Response.json(this.#success(path));
+  }
+
+  #renews(path: string): boolean {
+    return [...this.answers.keys()].some((ending) => path.endsWith(ending));
   }
 
   #success(path: string): object {

@@ -12,11 +12,13 @@ def welcome(bundle: Bundle, origin: str) -> Text:
     for tenant in bundle.tenants:
         text.append(f"\nTenant {tenant.slug}\n", "bold")
         client_key = demo_key(tenant.slug, "client")
-        for agent in tenant.agents:
-            if agent.kind == "notebook":
-                continue
+        chatting = [agent for agent in tenant.agents if agent.kind != "notebook"]
+        for agent in chatting:
             text.append(f"  {agent.title or agent.slug}\n    ")
             text.append(f"{origin}/chat/#key={client_key}&agent={agent.slug}\n", "cyan")
+        for agent in chatting[:1]:
+            text.append("  The widget, on an example page\n    ")
+            text.append(f"{origin}/example/#key={client_key}&agent={agent.slug}\n", "cyan")
         if has_notebooks(tenant):
             text.append(
                 _login("Notebook workspace", f"{origin}/workspace/", *demo_login(tenant.slug, "analyst"))
@@ -25,6 +27,7 @@ def welcome(bundle: Bundle, origin: str) -> Text:
         text.append(f"  Developer key\n    {demo_key(tenant.slug, 'developer')}\n")
     text.append("\nAll tenants\n", "bold")
     text.append(_login("Operator console", f"{origin}/operator/", *demo_operator()))
+    text.append("\nIn a terminal: planloom chat 'ADDRESS', with a chat's address from above")
     return text.append(f"\nAPI: {origin}/api/v1\nPress Ctrl-C to stop.")
 
 

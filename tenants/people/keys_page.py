@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from tenants.access.keys import issue_key, revoke_key
 from tenants.access.origins import parse_origin
 from tenants.models import ApiKey
+from tenants.people.invitations import link_for
 from tenants.sites.admin import admin_site
 from tenants.sites.forms import SiteForm, Words, posted
 from tenants.sites.paging import page_of
@@ -45,12 +46,21 @@ class KeyForm(SiteForm):
 
 @admin_site.page("keys/", "keys", get=ADMINS, post=ADMINS, link=Link(81, "Access", "API keys", "key"))
 def keys(request: HttpRequest) -> HttpResponse:
-    form, secret = KeyForm(posted(request)), None
+    form, secret, widget = KeyForm(posted(request)), None, None
     if form.is_valid():
+        if form.cleaned_data["role"] == "client":
+            widget = {"script": link_for(request, "/widget.js"), "sites": form.cleaned_data["origins"]}
         secret, form = issue_key(**form.cleaned_data, actor=visit_of(request).actor), KeyForm()
     page = page_of(request, ApiKey.objects.order_by("-id"))
     return admin_site.show(
-        request, "people/keys.html", "API keys", form=form, secret=secret, page=page, roles=KEY_RIGHTS
+        request,
+        "people/keys.html",
+        "API keys",
+        form=form,
+        secret=secret,
+        widget=widget,
+        page=page,
+        roles=KEY_RIGHTS,
     )
 
 

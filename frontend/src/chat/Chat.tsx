@@ -21,7 +21,17 @@ import { type Strings, StringsContext } from "./strings";
 import { TeamPlan } from "./TeamPlan";
 import { TurnView } from "./TurnView";
 
-export function Chat({ client, strings }: { client: ChatClient; strings: Strings }) {
+interface Props {
+  client: ChatClient;
+  strings: Strings;
+  /** The level of the agent's name among the page's headings. */
+  level?: number;
+  /** What to do about the server's refusal of the chat. */
+  advice?: string;
+  onClose?: () => void;
+}
+
+export function Chat({ client, strings, level, advice, onClose }: Props) {
   const state = useSyncExternalStore(client.store.subscribe, client.store.get);
   const { agent, connection, resuming, transcript, outbox, notice } = state;
   const turns = useMemo(() => groupByTurn(transcript, outbox), [transcript, outbox]);
@@ -90,13 +100,15 @@ export function Chat({ client, strings }: { client: ChatClient; strings: Strings
         <Header
           title={agent.status === "ready" ? agent.agent.title : strings.chat}
           connection={connection}
+          level={level}
+          onClose={onClose}
           onNew={started ? andRefocus(() => client.newConversation()) : undefined}
         />
         <div className="pl-body">
           {docked && <Dock {...docked} />}
           <div className="pl-main">
             {turns.length === 0 && cards.length === 0 ? (
-              <Opening state={agent} resuming={resuming} onStart={send} />
+              <Opening state={agent} resuming={resuming} advice={advice} onStart={send} />
             ) : (
               <Scroller ref={scroller}>
                 <div className="pl-transcript" role="log" aria-label={strings.transcript}>

@@ -8,9 +8,11 @@ interface Props {
   connection: Connection;
   /** Left out while there is no conversation to leave. */
   onNew?: () => void;
+  onClose?: () => void;
+  level?: number;
 }
 
-export function Header({ title, connection, onNew }: Props) {
+export function Header({ title, connection, onNew, onClose, level }: Props) {
   const strings = useStrings();
   return (
     <header className="pl-header">
@@ -18,7 +20,7 @@ export function Header({ title, connection, onNew }: Props) {
         <Icon name="loom" />
       </span>
       <div className="pl-heading">
-        <h1>{title}</h1>
+        <h1 aria-level={level}>{title}</h1>
         <p className="pl-connection" role="status" data-testid="connection" data-state={connection}>
           {connection !== "idle" && strings.connection[connection]}
         </p>
@@ -32,6 +34,11 @@ export function Header({ title, connection, onNew }: Props) {
         >
           <Icon name="plus" />
           <span>{strings.newConversation}</span>
+        </button>
+      )}
+      {onClose && (
+        <button type="button" className="pl-close" aria-label={strings.closeChat} onClick={onClose}>
+          <Icon name="close" />
         </button>
       )}
     </header>

@@ -28,6 +28,7 @@ const PATHS = {
   pencil: "M4 16l.7-3.3 8.8-8.8 2.6 2.6-8.8 8.8z",
   file: "M5 3h6l4 4v10H5zM11 3v4h4",
   notebook: "M5 3h11v14H5zM3 7h4M3 13h4M10 7h3",
+  chat: "M5 3.5h10a2 2 0 0 1 2 2v6.5a2 2 0 0 1-2 2H9.5L6 17v-3H5a2 2 0 0 1-2-2V5.5a2 2 0 0 1 2-2",
   loom: "M7 3v7m0 6v1m6-14v1m0 6v7M3 7h1m6 0h7M3 13h7m6 0h1",
 };
 

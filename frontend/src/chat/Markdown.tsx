@@ -103,9 +103,16 @@ function safeAddress(address: string): string | null {
   }
 }
 
+// A page that demands Trusted Types forbids the parser, so the references that models write most do without it.
+const USUAL = new Map(
+  Object.entries({ "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'", "&nbsp;": "\u00a0" }),
+);
+
 // The lexer leaves character references alone. The parser is given one reference at a time, never markup.
 function decode(text: string): string {
   return text.replace(/&#?\w+;/g, (reference) => {
+    const usual = USUAL.get(reference);
+    if (usual) return usual;
     const { textContent } = new DOMParser().parseFromString(`<body>${reference}`, "text/html").body;
     // For old pages' sake, the parser would turn the start of "&notes;" into a sign.
     return /\w;$/.test(textContent) ? reference : textContent;

@@ -7,16 +7,17 @@ import { useStrings } from "./strings";
 interface Props {
   state: AgentState;
   resuming: boolean;
+  advice?: string;
   onStart(text: string): void;
 }
 
-export function Opening({ state, resuming, onStart }: Props) {
+export function Opening({ state, resuming, advice, onStart }: Props) {
   const strings = useStrings();
   if (state.status === "refused") {
     return (
       <Obstacle title={strings.unavailable}>
         {state.problem.detail && <p>{state.problem.detail}</p>}
-        <p>{strings.checkAddress}</p>
+        <p>{advice ?? strings.checkAddress}</p>
       </Obstacle>
     );
   }

@@ -14,6 +14,8 @@ interface Props {
   testId?: string;
   /** Stands in for the list of steps, below the notice. */
   children?: ReactNode;
+  /** What stands right below the steps. */
+  chart?: ReactNode;
   /** What stands below the steps and the notice. */
   footer?: ReactNode;
 }
@@ -25,6 +27,7 @@ export function PlanPanel({
   collapsed = false,
   testId = "plan",
   children,
+  chart,
   footer,
 }: Props) {
   const strings = useStrings();
@@ -52,6 +55,7 @@ export function PlanPanel({
       </div>
       <ProgressBar plan={plan} />
       {!children && plan.steps.length > 0 && <StepList plan={plan} hidden={collapsed} />}
+      {chart}
       {plan.notice && <p className="pl-plan-notice">{plan.notice}</p>}
       {children}
       {footer}

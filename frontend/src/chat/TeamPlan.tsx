@@ -1,6 +1,7 @@
 // A team's plan, which the person can review or cancel.
 import { memo, useState } from "react";
 import type { PlanAction, PlanView } from "../client";
+import { ChartToggle } from "./ChartToggle";
 import { PlanButtons } from "./PlanButtons";
 import { PlanPanel } from "./PlanPanel";
 import { useStrings } from "./strings";
@@ -32,5 +33,6 @@ export const TeamPlan = memo(function TeamPlan({ plan, onAct }: Props) {
       <PlanButtons actions={verdicts} revision={plan.revision} busy={busy} onAct={act} />
     </div>
   );
-  return <PlanPanel plan={plan} control={cancel} footer={footer} />;
+  const chart = plan.steps.length > 1 && <ChartToggle plan={plan} />;
+  return <PlanPanel plan={plan} control={cancel} chart={chart} footer={footer} />;
 });

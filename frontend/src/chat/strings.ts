@@ -4,6 +4,8 @@ import { createContext, useContext } from "react";
 const en = {
   language: "en",
   chat: "Chat",
+  openChat: "Open chat",
+  closeChat: "Close chat",
   transcript: "Transcript",
   newConversation: "New conversation",
   connection: { connecting: "Connecting…", live: "Connected", reconnecting: "Reconnecting…" },
@@ -41,6 +43,8 @@ const en = {
   plan: "Plan",
   progress: "Progress",
   steps: "Steps",
+  chart: "Flow chart",
+  chartFailed: "The chart could not be loaded. Reload the page to try again.",
   action: {
     execute: "Execute",
     build_only: "Build only",
@@ -101,6 +105,8 @@ export type Strings = typeof en;
 const de: Strings = {
   language: "de",
   chat: "Chat",
+  openChat: "Chat öffnen",
+  closeChat: "Chat schließen",
   transcript: "Verlauf",
   newConversation: "Neue Unterhaltung",
   connection: { connecting: "Verbindet…", live: "Verbunden", reconnecting: "Verbindet erneut…" },
@@ -138,6 +144,8 @@ const de: Strings = {
   plan: "Plan",
   progress: "Fortschritt",
   steps: "Schritte",
+  chart: "Ablaufdiagramm",
+  chartFailed: "Das Diagramm ließ sich nicht laden. Laden Sie die Seite neu.",
   action: {
     execute: "Ausführen",
     build_only: "Nur erstellen",

@@ -1,5 +1,5 @@
 // The REST calls. Each answers with a value or a problem, and none throws.
-import type { Card, PlanView } from "./generated";
+import type { Card, PlanView } from "./generated.js";
 
 export const TEXT_LIMIT = 16_000;
 export const FILE_LIMIT_MB = 10;
@@ -54,11 +54,16 @@ export function isTransient({ status }: Problem): boolean {
   return status === 0 || status >= 500;
 }
 
+/** For what nobody is waiting to see refused, so that a rate limit is only one more reason to wait. */
+export function isFinal(problem: Problem): boolean {
+  return !isTransient(problem) && problem.status !== 429;
+}
+
 export class Api {
   readonly #origin: string;
 
   constructor(origin: string) {
-    this.#origin = origin;
+    this.#origin = origin.replace(/\/+$/, "");
   }
 
   agent(key: string, slug: string) {
@@ -67,6 +72,10 @@ export class Api {
 
   startConversation(key: string, body: { agent: string; locale?: string }) {
     return this.call<Credentials>(key, "/conversations", body);
+  }
+
+  renewToken(bearer: string, id: string) {
+    return this.call<Credentials>(bearer, `/conversations/${id}/token`, {});
   }
 
   sendMessage({ id, token }: Credentials, body: { text: string; client_id: string } & Intent) {
@@ -95,7 +104,7 @@ export class Api {
       : this.call<PlanView>(token, `/plans/${id}/verdict`, { verdict: action, revision, text });
   }
 
-  socketUrl({ id }: Credentials): string {
+  socketUrl(id: string): string {
     return `${this.#origin.replace(/^http/, "ws")}/ws/v1/conversations/${id}`;
   }
 

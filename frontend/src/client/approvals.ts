@@ -1,5 +1,5 @@
 // Tells whether the working turn has nothing left to do but wait for approvals.
-import type { Card, PlanView } from "./generated";
+import type { Card, PlanView } from "./generated.js";
 
 export function awaitsApproval(turn: number, plans: PlanView[], cards: Card[]): boolean {
   return cards.some((card) => {

@@ -1,5 +1,6 @@
 // Delivers the answer to a card, uploading its files first.
-import { type Answer, type Api, type CardAnswer, type Credentials, FILE_LIMIT_MB, type Problem } from "./api";
+import { type Answer, type Api, type CardAnswer, FILE_LIMIT_MB, type Problem } from "./api.js";
+import type { Pass } from "./pass.js";
 
 export interface Refusal {
   status: "refused";
@@ -13,13 +14,15 @@ export type Outcome = { status: "taken" | "closed" } | Refusal;
 
 export class CardSender {
   readonly #api: Api;
-  readonly #credentials: Credentials;
+  readonly #id: string;
+  readonly #pass: Pass;
   // A fault in another field must not cost a second upload.
   readonly #uploaded = new WeakMap<File, { id: string }>();
 
-  constructor(api: Api, credentials: Credentials) {
+  constructor(api: Api, conversation: string, pass: Pass) {
     this.#api = api;
-    this.#credentials = credentials;
+    this.#id = conversation;
+    this.#pass = pass;
   }
 
   async send(card: string, answer: CardAnswer<string | File>): Promise<Outcome> {
@@ -38,7 +41,9 @@ export class CardSender {
   }
 
   async #post(card: string, answer: CardAnswer): Promise<Outcome> {
-    const { problem } = await this.#api.answerCard(this.#credentials, card, answer);
+    const { problem } = await this.#pass.use((token) =>
+      this.#api.answerCard({ id: this.#id, token }, card, answer),
+    );
     if (!problem) return { status: "taken" };
     return problem.status === 409 ? { status: "closed" } : { status: "refused", problem };
   }
@@ -48,7 +53,7 @@ export class CardSender {
     if (file.size > FILE_LIMIT_MB * 2 ** 20) return { problem: { status: 413 } };
     const known = this.#uploaded.get(file);
     if (known) return { value: known };
-    const answer = await this.#api.upload(this.#credentials, file);
+    const answer = await this.#pass.use((token) => this.#api.upload({ id: this.#id, token }, file));
     if (!answer.problem) this.#uploaded.set(file, answer.value);
     return answer;
   }

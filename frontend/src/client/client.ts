@@ -1,53 +1,46 @@
 // A chat with one agent: starts or resumes its conversation and keeps the store true to the server.
 import {
-  type Agent,
   type Answer,
   Api,
   type CardAnswer,
   type Credentials,
-  isTransient,
+  isFinal,
   type PlanAction,
   type Problem,
   type Receipt,
-} from "./api";
-import { backOff } from "./backoff";
-import { CardSender, type Outcome } from "./cards";
-import type { PlanView, ServerFrame } from "./generated";
-import type { Memory } from "./memory";
-import { Outbox, type Outgoing } from "./outbox";
-import { receive } from "./receive";
-import { follow } from "./socket";
-import type { ChatState } from "./state";
-import { Store } from "./store";
-import { EMPTY_TRANSCRIPT, lastSeq } from "./transcript";
+} from "./api.js";
+import { backOff } from "./backoff.js";
+import { CardSender, type Outcome } from "./cards.js";
+import { type Entrance, entranceBy, type Way } from "./entrance.js";
+import type { PlanView, ServerFrame } from "./generated.js";
+import type { Memory } from "./memory.js";
+import { Outbox, type Outgoing } from "./outbox.js";
+import { Pass } from "./pass.js";
+import { receive } from "./receive.js";
+import { keepFresh } from "./renewal.js";
+import { follow } from "./socket.js";
+import type { ChatState } from "./state.js";
+import { Store } from "./store.js";
+import { EMPTY_TRANSCRIPT, lastSeq } from "./transcript.js";
 
-/** How a chat learns about its agent, and gets a conversation with it. */
-export interface Entrance {
-  agent(): Promise<Answer<Agent>>;
-  start(): Promise<Answer<Credentials>>;
-}
+export type ChatOptions = { origin: string; memory?: Memory } & Way;
 
-interface PublicKey {
-  key: string;
-  agent: string;
-  locale?: string;
-}
-
-export type ChatOptions = { origin: string; memory?: Memory } & (PublicKey | { entrance: Entrance });
-
-function entranceBy(api: Api, { key, agent, locale }: PublicKey): Entrance {
-  return { agent: () => api.agent(key, agent), start: () => api.startConversation(key, { agent, locale }) };
+interface Joined {
+  id: string;
+  pass: Pass;
+  cards: CardSender;
 }
 
 /** Aborting `life` keeps late answers from reaching the conversation that replaces this one. */
 interface Conversation {
-  credentials: Credentials | null;
-  starting?: Promise<Answer<Credentials>>;
+  open(): Promise<Answer<Credentials>>;
+  opening?: Promise<Answer<Credentials>>;
+  joined?: Joined;
   outbox: Outbox;
-  cards?: CardSender;
   life: AbortController;
 }
 
+const OVER = { problem: { status: 401, code: "token_expired" } };
 const BLANK = { connection: "idle", resuming: false, transcript: EMPTY_TRANSCRIPT, notice: null } as const;
 
 export class ChatClient {
@@ -59,15 +52,23 @@ export class ChatClient {
   #conversation = this.#blankConversation([]);
 
   constructor(options: ChatOptions) {
+    if (typeof WebSocket === "undefined") {
+      throw new Error("There is no WebSocket here. Use Node 22 or later, or pass --experimental-websocket.");
+    }
     this.#options = options;
     this.#api = new Api(options.origin);
-    this.#entrance = "entrance" in options ? options.entrance : entranceBy(this.#api, options);
-    void this.#loadAgent();
+    this.#entrance = entranceBy(this.#api, options);
+    const { resume } = this.#entrance;
     const remembered = options.memory?.recall();
-    if (remembered) {
-      this.store.update({ resuming: true });
-      this.#join(remembered);
-    }
+    if (resume) this.#conversation.open = resume;
+    this.store.update({ resuming: Boolean(remembered ?? resume) });
+    if (remembered) this.#join(remembered, { aged: true });
+    void this.#loadAgent();
+  }
+
+  /** Aborts when the current conversation is left or lost, or the client is closed. */
+  get conversationOver(): AbortSignal {
+    return this.#conversation.life.signal;
   }
 
   /** The first message starts the conversation anyway. This is for an agent that speaks first. */
@@ -76,10 +77,14 @@ export class ChatClient {
     if (detail) this.store.update({ notice: { kind: "server", detail } });
   }
 
-  send(text: string): void {
+  /** Returns the message's client id, which is also the key of its turn. */
+  send(text: string): string {
     this.dismissNotice();
     const seen = this.store.get().transcript.plans.findLast(({ stage }) => stage === "review");
-    this.#conversation.outbox.add(text, seen && { reviewing: { plan: seen.id, revision: seen.revision } });
+    return this.#conversation.outbox.add(
+      text,
+      seen && { reviewing: { plan: seen.id, revision: seen.revision } },
+    );
   }
 
   /** Sends a refused message again, after any that are waiting. */
@@ -93,22 +98,22 @@ export class ChatClient {
   }
 
   async answerCard(id: string, answer: CardAnswer<string | File>): Promise<Outcome> {
-    return (await this.#conversation.cards?.send(id, answer)) ?? { status: "closed" };
+    return (await this.#conversation.joined?.cards.send(id, answer)) ?? { status: "closed" };
   }
 
   async cancelTurn(): Promise<void> {
-    const { credentials, life } = this.#conversation;
-    if (!credentials) return;
-    const { problem } = await this.#api.cancelTurn(credentials);
+    const { joined, life } = this.#conversation;
+    if (!joined) return;
+    const { problem } = await joined.pass.use((token) => this.#api.cancelTurn({ id: joined.id, token }));
     if (problem && !life.signal.aborted) this.#cancelFailed(problem);
   }
 
   /** Resolves to whether the server took the action. A refusal becomes the notice. */
   async actOnPlan(plan: PlanView, action: PlanAction, text?: string): Promise<boolean> {
-    const { credentials, life } = this.#conversation;
-    if (!credentials) return false;
+    const { joined, life } = this.#conversation;
+    if (!joined) return false;
     this.dismissNotice();
-    const answer = await this.#api.actOnPlan(credentials.token, plan, action, text);
+    const answer = await joined.pass.use((token) => this.#api.actOnPlan(token, plan, action, text));
     if (life.signal.aborted) return false;
     if (!answer.problem) this.#receive({ type: "plan", plan: answer.value });
     else if (action === "cancel") this.#cancelFailed(answer.problem);
@@ -132,15 +137,18 @@ export class ChatClient {
   async #loadAgent(): Promise<void> {
     const { signal } = this.#life;
     for (let failures = 0; !signal.aborted; failures++) {
-      const answer = await this.#entrance.agent();
+      const answer = await this.#entrance.agent(() => this.#token());
       if (!answer.problem) return this.store.update({ agent: { status: "ready", agent: answer.value } });
       const { problem } = answer;
-      if (!isTransient(problem) && problem.status !== 429) {
-        return this.store.update({ agent: { status: "refused", problem } });
-      }
+      if (isFinal(problem)) return this.store.update({ agent: { status: "refused", problem } });
       this.store.update({ agent: { status: "unreachable" } });
       await backOff(failures, signal);
     }
+  }
+
+  async #token(): Promise<Answer<string>> {
+    const started = await this.#started();
+    return started.problem ? started : started.value.pass.use(async (value) => ({ value }));
   }
 
   #blankConversation(unsent: Outgoing[]): Conversation {
@@ -150,46 +158,62 @@ export class ChatClient {
       deliver: (message: Outgoing) => this.#deliver(message),
       onChange: (outbox: Outgoing[]) => this.store.update({ outbox }),
     };
-    return { credentials: null, life, outbox: new Outbox(courier, unsent) };
+    return { open: () => this.#entrance.start(), life, outbox: new Outbox(courier, unsent) };
   }
 
   async #deliver({ text, clientId, intent }: Outgoing): Promise<Answer<Receipt>> {
     const { signal } = this.#conversation.life;
     const started = await this.#started();
     if (started.problem) return started;
-    const answer = await this.#api.sendMessage(started.value, { text, client_id: clientId, ...intent });
+    const { id, pass } = started.value;
+    const answer = await pass.use((token) =>
+      this.#api.sendMessage({ id, token }, { text, client_id: clientId, ...intent }),
+    );
     // Without a code the answer came from a proxy, which knows nothing about this conversation.
     if (answer.problem?.code && [401, 404].includes(answer.problem.status) && !signal.aborted) this.#expire();
     return answer;
   }
 
-  async #started(): Promise<Answer<Credentials>> {
+  async #started(): Promise<Answer<Joined>> {
     const conversation = this.#conversation;
-    if (conversation.credentials) return { value: conversation.credentials };
-    conversation.starting ??= this.#entrance.start();
-    const started = await conversation.starting;
-    conversation.starting = undefined;
+    if (conversation.joined) return { value: conversation.joined };
+    conversation.opening ??= conversation.open();
+    const opened = await conversation.opening;
+    conversation.opening = undefined;
     if (conversation.life.signal.aborted) return { problem: { status: 0 } };
-    if (!started.problem && !conversation.credentials) {
-      this.#options.memory?.keep(started.value);
-      this.#join(started.value);
-    }
-    return started;
+    if (opened.problem) return opened;
+    if (!conversation.joined) this.#options.memory?.keep(opened.value);
+    return { value: conversation.joined ?? this.#join(opened.value, { aged: false }) };
   }
 
-  #join(credentials: Credentials): void {
-    this.#conversation.credentials = credentials;
-    this.#conversation.cards = new CardSender(this.#api, credentials);
+  #join({ id, token }: Credentials, { aged }: { aged: boolean }): Joined {
+    const { signal } = this.#conversation.life;
+    const pass: Pass = new Pass(() => this.#renew({ id, token: pass.token ?? token }), token);
+    const joined = { id, pass, cards: new CardSender(this.#api, id, pass) };
+    this.#conversation.joined = joined;
     this.store.update({ connection: "connecting" });
+    if (this.#entrance.renewsEarly) keepFresh(pass, signal, { now: aged });
     void follow({
-      url: this.#api.socketUrl(credentials),
-      token: credentials.token,
-      signal: this.#conversation.life.signal,
+      url: this.#api.socketUrl(id),
+      pass,
+      signal,
       after: () => lastSeq(this.store.get().transcript),
       onFrame: (frame) => this.#receive(frame),
       onDropped: () => this.store.update({ connection: "reconnecting" }),
       onRefused: () => this.#expire(),
     });
+    return joined;
+  }
+
+  async #renew(old: Credentials): Promise<Answer<Credentials>> {
+    const { memory } = this.#options;
+    const answer = (await this.#entrance.renew?.(old)) ?? OVER;
+    if (answer.problem) return answer;
+    // The site has moved on to another conversation, perhaps another person's.
+    if (answer.value.id !== old.id) return OVER;
+    // Another tab may have started a newer conversation, which is the one to come back to.
+    if (memory?.recall()?.id === old.id) memory.keep(answer.value);
+    return answer;
   }
 
   #receive(frame: ServerFrame): void {

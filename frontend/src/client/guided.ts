@@ -1,5 +1,5 @@
 // Finds the guided plan that the person is being taken through.
-import type { PlanView } from "./generated";
+import type { PlanView } from "./generated.js";
 
 export function isOpen({ stage }: PlanView): boolean {
   return stage === "drafting" || stage === "running";

@@ -1,5 +1,5 @@
 // Remembers a conversation across page loads.
-import type { Credentials } from "./api";
+import type { Credentials } from "./api.js";
 
 export interface Memory {
   recall(): Credentials | null;

@@ -1,6 +1,6 @@
 // Holds what the person wrote until the server shows it back, and delivers it one message at a time.
-import { type Answer, type Intent, isTransient, type Problem, type Receipt } from "./api";
-import { backOff } from "./backoff";
+import { type Answer, type Intent, isTransient, type Problem, type Receipt } from "./api.js";
+import { backOff } from "./backoff.js";
 
 export type Delivery =
   | { status: "sending" | "retrying" }
@@ -30,8 +30,10 @@ export class Outbox {
     this.#messages = messages;
   }
 
-  add(text: string, intent?: Intent): void {
-    this.#enqueue(newClientId(), text, intent);
+  add(text: string, intent?: Intent): string {
+    const clientId = newClientId();
+    this.#enqueue(clientId, text, intent);
+    return clientId;
   }
 
   retry(clientId: string): void {

@@ -1,9 +1,9 @@
 // Brings a chat's store up to date with one frame from the server.
-import type { ServerFrame } from "./generated";
-import type { Outbox } from "./outbox";
-import type { ChatState } from "./state";
-import type { Store } from "./store";
-import { applyFrame } from "./transcript";
+import type { ServerFrame } from "./generated.js";
+import type { Outbox } from "./outbox.js";
+import type { ChatState } from "./state.js";
+import type { Store } from "./store.js";
+import { applyFrame } from "./transcript.js";
 
 // The close that follows these brings a new token or a new conversation, so there is nothing to tell.
 const ENDS_TOKEN = ["token_expired", "revoked"];

@@ -1,7 +1,7 @@
 // Everything that a chat shows.
-import type { Agent, Problem } from "./api";
-import type { Outgoing } from "./outbox";
-import type { Transcript } from "./transcript";
+import type { Agent, Problem } from "./api.js";
+import type { Outgoing } from "./outbox.js";
+import type { Transcript } from "./transcript.js";
 
 export type AgentState =
   | { status: "loading" | "unreachable" }

@@ -1,5 +1,5 @@
 // What the server has said about a conversation, folded from frames that may repeat.
-import type { Card, DeltaFrame, Message, PlanView, ServerFrame } from "./generated";
+import type { Card, DeltaFrame, Message, PlanView, ServerFrame } from "./generated.js";
 
 export interface Transcript {
   messages: Message[];

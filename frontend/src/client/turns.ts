@@ -1,9 +1,9 @@
 // Groups a conversation by turn, since queued messages arrive ahead of the replies that they follow.
-import { awaitsApproval } from "./approvals";
-import type { PlanView } from "./generated";
-import { isOpen } from "./guided";
-import type { Delivery, Outgoing } from "./outbox";
-import type { Transcript } from "./transcript";
+import { awaitsApproval } from "./approvals.js";
+import type { PlanView } from "./generated.js";
+import { isOpen } from "./guided.js";
+import type { Delivery, Outgoing } from "./outbox.js";
+import type { Transcript } from "./transcript.js";
 
 export interface Turn {
   /** The message's client id where it has one, so it stays the same once the server confirms it. */

@@ -1,14 +1,13 @@
 // One of a project's chats: follows its socket, sends its messages and acts on plans in its name.
-import { type Agent, type Answer, type Credentials, type Intent, isTransient, type PlanAction } from "../api";
-import { backOff } from "../backoff";
+import type { Agent, Answer, Credentials, Intent, PlanAction } from "../api";
 import type { PlanView } from "../generated";
 import { Outbox } from "../outbox";
+import { Pass } from "../pass";
 import { receive } from "../receive";
 import { follow } from "../socket";
 import type { ChatState } from "../state";
 import { Store } from "../store";
 import { EMPTY_TRANSCRIPT, lastSeq } from "../transcript";
-import { Pass } from "./pass";
 import type { Project } from "./project";
 
 export interface ChatEntry {
@@ -50,7 +49,19 @@ export class ProjectChat {
       },
       [],
     );
-    void this.#listen();
+    void follow({
+      url: session.api.socketUrl(id),
+      pass: this.#pass,
+      signal: this.#life.signal,
+      after: () => lastSeq(this.store.get().transcript),
+      onFrame: (frame) => {
+        project.receive(frame);
+        receive(frame, this.store, this.outbox);
+      },
+      onDropped: () => this.store.update({ connection: "reconnecting" }),
+      onRefused: (problem) =>
+        this.store.update({ connection: "idle", agent: { status: "refused", problem } }),
+    });
   }
 
   send(text: string, intent: Intent): void {
@@ -89,35 +100,5 @@ export class ProjectChat {
     const answer = await this.#pass.use(call);
     if (!answer.problem) this.#project.receive({ type: "plan", plan: answer.value });
     return answer;
-  }
-
-  /** A socket is refused when its token has expired, so only the refusal of a new token is final. */
-  async #listen(): Promise<void> {
-    const { signal } = this.#life;
-    const dropped = () => this.store.update({ connection: "reconnecting" });
-    for (let failures = 0; !signal.aborted; await backOff(failures++, signal)) {
-      const answer = await this.#pass.renew();
-      const { problem } = answer;
-      if (problem && !isTransient(problem) && problem.status !== 429) {
-        return this.store.update({ connection: "idle", agent: { status: "refused", problem } });
-      }
-      if (answer.problem) {
-        dropped();
-        continue;
-      }
-      await follow({
-        url: this.#project.session.api.socketUrl({ id: this.id, token: answer.value }),
-        token: answer.value,
-        signal,
-        after: () => lastSeq(this.store.get().transcript),
-        onFrame: (frame) => {
-          if (frame.type === "snapshot") failures = 0;
-          this.#project.receive(frame);
-          receive(frame, this.store, this.outbox);
-        },
-        onDropped: dropped,
-        onRefused: dropped,
-      });
-    }
   }
 }

@@ -1,6 +1,6 @@
 // The person who has signed in, and the calls made in their name.
 import { type Answer, Api, type Manner } from "../api";
-import { Pass } from "./pass";
+import { Pass } from "../pass";
 
 const TIMEOUT_MS = 20_000;
 

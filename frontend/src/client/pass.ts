@@ -1,5 +1,5 @@
 // Makes calls with a token that expires, and gets a new one when it has.
-import type { Answer } from "../api";
+import type { Answer } from "./api.js";
 
 export class Pass {
   readonly #issue: () => Promise<Answer<{ token: string }>>;
@@ -11,10 +11,15 @@ export class Pass {
     this.#token = token;
   }
 
+  get token(): string | null {
+    return this.#token;
+  }
+
   async use<T>(call: (token: string) => Promise<Answer<T>>): Promise<Answer<T>> {
     if (this.#token) {
       const answer = await call(this.#token);
-      if (answer.problem?.status !== 401) return answer;
+      // Without a code the answer came from a proxy, which knows nothing about this token.
+      if (answer.problem?.status !== 401 || !answer.problem.code) return answer;
     }
     const renewed = await this.renew();
     return renewed.problem ? renewed : call(renewed.value);
