@@ -15,6 +15,7 @@ from rich.console import Console
 
 from planloom import demo
 from planloom.demo.address import DEFAULT_PORT, choose_port, origin
+from planloom.demo.bubblewrap import put_bubblewrap_on_path
 from planloom.demo.errors import SetupError
 from planloom.demo.local_model import CONTEXT_TOKENS, DEMO_REPO, local_model
 from planloom.demo.own_model import KEY_VARIABLE, doubts_about
@@ -65,6 +66,7 @@ class Command(BaseCommand):
                 port = choose_port(host, options["port"])
                 tools = stack.enter_context(stock_room(home() / "demo-tools.port"))
                 bundle = self._with_own_model(tools, **own) if own else self._with_local_model(tools, stack)
+                put_bubblewrap_on_path()
                 with task("Loading the example tenants"):
                     require_database()
                     apply_bundle(bundle)
