@@ -1,5 +1,7 @@
 """The admin site's pages for agents: the list, the editor, and the versions."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
@@ -17,6 +19,7 @@ from planning.editing.island import show_editor
 from planning.editing.shapes import AgentPage, Control, SavedAgent, StorylineRow
 from planning.editing.storylines import Standing, standings
 from planning.models import Agent, AgentVersion
+from tenants.models import Assignment
 from tenants.problems import Invalid, parse, read_json
 from tenants.sites.admin import admin_site
 from tenants.sites.changes import changes
@@ -28,6 +31,11 @@ KINDS = {
     "team": "Plans a request, and has its members carry the plan out.",
     "guide": "Answers from your knowledge, and walks people through procedures.",
     "notebook": "Drafts an analysis for review, and builds it into a notebook.",
+}
+NEEDED = {
+    "team": ("chat", "quick", "planning"),
+    "guide": ("chat", "quick"),
+    "notebook": ("chat", "quick", "planning"),
 }
 
 
@@ -48,6 +56,7 @@ def agents(request: HttpRequest) -> HttpResponse:
         except Invalid as invalid:
             faults = invalid.faults
     rows = Agent.objects.order_by("slug").values_list("spec", "version")
+    assigned = set(Assignment.objects.values_list("role", "agent"))
     specs = [(AgentSpec.model_validate(spec), version) for spec, version in rows]
     return admin_site.show(
         request,
@@ -55,7 +64,12 @@ def agents(request: HttpRequest) -> HttpResponse:
         "Agents",
         status=422 if faults else 200,
         agents=[
-            (spec, version, worst_case(spec.settings) if spec.kind == "team" else None)
+            (
+                spec,
+                version,
+                worst_case(spec.settings) if spec.kind == "team" else None,
+                [role for role in NEEDED[spec.kind] if not {(role, ""), (role, spec.slug)} & assigned],
+            )
             for spec, version in specs
         ],
         kinds=KINDS,
@@ -132,7 +146,7 @@ def version(request: HttpRequest, slug: str, number: int) -> HttpResponse:
         ],
         shown=shown,
         since=other and since,
-        changes=changes(other.config if other else {}, shown.config),
+        changes=changes(_as_labelled(other.config) if other else {}, _as_labelled(shown.config)),
         current=row.version,
         restore=visit.role in EDITORS and number != row.version and "Restore this version",
         replacing=row.version,
@@ -148,6 +162,12 @@ def storyline_row(standing: Standing) -> StorylineRow:
         live=standing.live,
         has_draft=standing.draft is not None,
     )
+
+
+def _as_labelled(config: dict[str, Any]) -> dict[str, Any]:
+    """With each setting under the name that the editor gives it."""
+    titles = {name: field.title for name, field in Settings.model_fields.items()}
+    return {**config, "settings": {titles.get(name, name): each for name, each in config["settings"].items()}}
 
 
 def _saved(row: Agent) -> SavedAgent:

@@ -127,6 +127,23 @@ def test_only_granted_models_in_the_tenants_regions_can_be_chosen(editor, tenant
     assert Assignment.objects.get(agent="desk").endpoint == granted
 
 
+def test_a_comparison_names_settings_as_the_editor_does(editor):
+    editor.save(1, settings={"max_steps": 12})
+
+    assert editor.client.get(f"{AGENT}versions/2/").context_data["changes"] == [
+        ("settings / Largest plan", "10", "12")
+    ]
+
+
+def test_an_agent_is_not_called_ready_without_its_models(editor):
+    assert "No chat or quick model" in editor.client.get("/admin/agents/").text
+
+    Assignment.objects.create(role="chat", endpoint=(only := endpoint()))
+    editor.save(1, models={"quick": only.name})
+
+    assert "Ready" in editor.client.get("/admin/agents/").text
+
+
 @pytest.mark.parametrize("slug", ["desk", "two words", "", "a\0"])
 def test_a_name_that_is_taken_or_unfit_is_refused(editor, slug):
     answer = editor.client.post("/admin/agents/", {"slug": slug, "kind": "team"})
