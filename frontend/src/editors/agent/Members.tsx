@@ -92,7 +92,7 @@ function MemberForm({ member }: { member: Spot<Member> }) {
           <Text
             spot={member.at("url").as<string>()}
             label="Address"
-            help="Each step is sent here as a signed POST."
+            help="Each step is sent here as a POST, signed with your tenant's signing secret."
           />
           <Check
             spot={member.at("idempotent")}

@@ -32,6 +32,9 @@ export function StepForm({
     (name) => step.set(withMember(step.value, name)),
     `${step.place}.member`,
   );
+  const earlier = new Map(others.map(({ id, title }) => [id, title || id]));
+  // A need that names no step stays in sight, so that it can be cleared.
+  for (const need of step.value.needs) if (!earlier.has(need)) earlier.set(need, need);
   const guided = step.value.kind === "guided" && step.as<GuidedStep>();
   return (
     <section className="site-card site-stack" aria-label="Step">
@@ -61,13 +64,7 @@ export function StepForm({
         rows={3}
         help="What the guide or member is told. Users never see this."
       />
-      {others.length > 0 && (
-        <Ticks
-          spot={step.at("needs")}
-          label="Comes after"
-          options={others.map(({ id, title }) => [id, title || id])}
-        />
-      )}
+      {earlier.size > 0 && <Ticks spot={step.at("needs")} label="Comes after" options={[...earlier]} />}
       <Condition when={step.at("when")} items={others.flatMap(({ checklist }) => checklist)} />
       <div className="ed-field">
         <span>Checklist</span>

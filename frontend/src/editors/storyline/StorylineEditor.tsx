@@ -119,7 +119,7 @@ export function StorylineEditor({ page }: { page: StorylinePage }) {
             )}
           </div>
         </div>
-        <aside className="ed-side" aria-label={previewed ? "Preview" : "Steps"}>
+        <aside className="ed-side ed-first" aria-label={previewed ? "Preview" : "Steps"}>
           <div className="site-row">
             <h2 className="site-title">{previewed ? "Preview" : "Steps"}</h2>
             {page.editable && !previewed && (
