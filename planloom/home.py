@@ -20,4 +20,9 @@ def generated_secret() -> str:
             unfinished.touch(mode=0o600)
             unfinished.write_text(secrets.token_urlsafe(48))
             unfinished.rename(path)
-        return path.read_text()
+        return read_secret(path)
+
+
+def read_secret(path: Path) -> str:
+    """It may have been put back with an editor."""
+    return path.read_text(encoding="utf-8-sig").strip()

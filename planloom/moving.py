@@ -14,6 +14,7 @@ from django.core.management.color import no_style
 from django.db import connection, connections, transaction
 from django.db.models import BinaryField, Model
 
+from planloom.home import read_secret
 from planloom.migrating import is_behind
 from tenants.resealing import reseal_all
 from tenants.scope import across_tenants
@@ -62,7 +63,7 @@ def _opened(home: Path) -> Iterator[None]:
         if is_behind(SOURCE):
             raise CommandError("That home is from an older release. Run `planloom migrate` on it first.")
         if (secret := home / "secret").exists():
-            settings.SECRET_KEY_FALLBACKS = [*settings.SECRET_KEY_FALLBACKS, secret.read_text()]
+            settings.SECRET_KEY_FALLBACKS = [*settings.SECRET_KEY_FALLBACKS, read_secret(secret)]
         with transaction.atomic(SOURCE):
             yield
 

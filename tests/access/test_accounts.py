@@ -3,7 +3,6 @@
 import re
 import time
 
-import environ
 import pytest
 from allauth.mfa.models import Authenticator
 from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
@@ -11,7 +10,7 @@ from django.core import mail
 from django.core.exceptions import ImproperlyConfigured
 from django.test import override_settings
 
-from planloom.sign_in import mail_settings, oidc_providers, public_url
+from planloom.settings.sign_in import mail_settings, oidc_providers, public_url
 from tenants.models import OperatorAuditEntry, Person
 from tenants.people.enrolling import Newcomer, enrol
 from tenants.scope import as_tenant
@@ -46,7 +45,7 @@ def provider(monkeypatch):
         monkeypatch.setenv("PLANLOOM_OIDC_URL", provider.url)
         monkeypatch.setenv("PLANLOOM_OIDC_CLIENT_ID", "planloom")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        providers = oidc_providers(environ.Env())
+        providers = oidc_providers()
         with override_settings(SOCIALACCOUNT_PROVIDERS=providers, PUBLIC_URL="https://plans.example"):
             yield provider
 
@@ -188,15 +187,15 @@ def test_single_sign_on_takes_a_claimed_account_back(provider, email):
 def test_a_provider_that_is_down_or_a_stale_answer_is_explained(provider, monkeypatch):
     assert "was cancelled" in visitor().get("/accounts/sso/callback/", {"code": "c", "state": "old"}).text
     monkeypatch.setenv("PLANLOOM_OIDC_URL", f"http://127.0.0.1:{free_port()}")
-    with override_settings(SOCIALACCOUNT_PROVIDERS=oidc_providers(environ.Env())):
+    with override_settings(SOCIALACCOUNT_PROVIDERS=oidc_providers()):
         assert "could not be reached" in visitor().get("/accounts/sso/").text
 
 
 def test_mail_is_read_from_a_url_and_needs_a_public_address(monkeypatch):
     monkeypatch.setenv("PLANLOOM_MAIL_URL", "smtp+tls://post:p%40ss@mail.example")
     with pytest.raises(ImproperlyConfigured, match="needs PLANLOOM_PUBLIC_URL"):
-        public_url(environ.Env())
+        public_url()
     monkeypatch.setenv("PLANLOOM_PUBLIC_URL", "https://plans.example")
-    found = mail_settings(environ.Env())
+    found = mail_settings()
     assert (found["EMAIL_HOST_PASSWORD"], found["EMAIL_PORT"], found["EMAIL_USE_TLS"]) == ("p@ss", 587, True)
     assert found["DEFAULT_FROM_EMAIL"] == "Planloom <planloom@plans.example>"

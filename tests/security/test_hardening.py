@@ -61,6 +61,10 @@ def test_pages_need_https_everywhere_but_on_loopback(deployment):
     assert get(LOGIN, **plain).headers["Location"] == f"https://plans.example{LOGIN}"
     assert get("/healthz", **plain).status == 200
     assert Client(REMOTE_ADDR="192.0.2.1", HTTP_HOST="plans.example").get(LOGIN).status_code == 301
+    unlisted_proxy = Client(
+        REMOTE_ADDR="192.0.2.1", HTTP_HOST="plans.example", HTTP_X_FORWARDED_PROTO="https"
+    )
+    assert unlisted_proxy.get(LOGIN).status_code == 200
     assert Client(REMOTE_ADDR="172.17.0.1", HTTP_HOST="localhost:8000").get(LOGIN).status_code == 200
 
 
