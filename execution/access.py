@@ -17,7 +17,7 @@ def find_stream(caller: Caller, kind: str, id: str) -> Stream:
     # A plan without a view is the one behind a direct answer.
     if row.view is None and caller.role not in STAFF:
         raise NotFound(kind)
-    _require_sight(caller, kind, str(row.conversation), row.project and str(row.project))
+    _require_sight(caller, kind, str(row.conversation), str(row.project) if row.project else None)
     return row
 
 
