@@ -56,9 +56,11 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
     try:
         if not words:
             watched = [item for _, item in items.values()]
-            if (
-                evidence := await find_evidence(counsel, situation, watched, asked=recalled.last_reply)
-            ) is None:
+            ticked = [id for id, (key, _) in items.items() if key in plan.walk.ticks]
+            evidence = await find_evidence(
+                counsel, situation, watched, asked=recalled.last_reply, ticked=ticked
+            )
+            if evidence is None:
                 return replace(heard, otherwise="cannot_read")
             words = evidence
         if words or opening:

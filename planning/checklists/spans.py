@@ -47,17 +47,16 @@ def could_be(said: str, item: Item) -> bool:
 
 def whole_phrase(quote: str, text: str, item: Item) -> str | None:
     """The day or time of which a model gave a part, or a paraphrase: "Friday" for "Friday next week"."""
-    wanted, quoted = _phrase_for(item), set(words(quote)) - {"the", "of", "in"}
-    found = [text[slice(*each.span())] for each in wanted.finditer(fold(text))] if wanted else []
-    best = max(found, key=lambda phrase: len(quoted.intersection(words(phrase))), default=None)
-    return best if best and 2 * len(quoted.intersection(words(best))) >= len(quoted) > 0 else None
+    quoted = _stems(quote) - {"the", "of", "in"}
+    best = max(_phrases(text, item), key=lambda phrase: len(quoted & _stems(phrase)), default=None)
+    return best if best and 2 * len(quoted & _stems(best)) >= len(quoted) > 0 else None
 
 
 def phrase_begun_by(start: str, text: str, item: Item) -> str | None:
     """The value that a model would have quoted, had it gone on from this first token."""
     begins = re.compile(rf"(?<![\w:']){re.escape(fold(start))}")
     if wanted := _phrase_for(item):
-        found = [text[slice(*each.span())] for each in wanted.finditer(fold(text))]
+        found = _phrases(text, item)
     elif len(text.split()) < SHORTEST_SENTENCE:
         found = [text]
     else:
@@ -67,6 +66,15 @@ def phrase_begun_by(start: str, text: str, item: Item) -> str | None:
         ]
     fitting = [phrase for phrase in found if (begins.search if wanted else begins.match)(fold(phrase))]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def _stems(text: str) -> set[str]:
+    return {re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", word) for word in words(text)}
+
+
+def _phrases(text: str, item: Item) -> list[str]:
+    wanted = _phrase_for(item)
+    return [text[slice(*each.span())] for each in wanted.finditer(fold(text))] if wanted else []
 
 
 def _phrase_for(item: Item) -> re.Pattern[str] | None:

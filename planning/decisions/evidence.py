@@ -1,7 +1,7 @@
 """Evidence: the model points at words, and only those that the user really stated count."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from planning.checklists.items import Item
 from planning.checklists.numbers import find_numbers
@@ -15,15 +15,16 @@ from tenants.gateway.calls import Completion
 
 NOT_GIVEN = "none"
 #: How likely the start of a quote must have been, to count although the model wrote something else.
-RUNNER_UP = 0.25
+RUNNER_UP = 0.12
 
 
 async def find_evidence(
-    counsel: Counsel, situation: Situation, items: Sequence[Item], *, asked: str
+    counsel: Counsel, situation: Situation, items: Sequence[Item], *, asked: str, ticked: Collection[str] = ()
 ) -> dict[str, str] | None:
     """The user's own words for each item, or None if the answer is unreadable.
 
     The same words show only one item. A typed one has first claim, and then the earliest in `items`.
+    What is already `ticked` is contradicted only by words that the model did quote.
     """
     text = situation.request
     if not (items and statements(text)):
@@ -48,7 +49,7 @@ async def find_evidence(
         words = _stated(_readings(quotes.get(item.id), text, item), text, item)
         if words and list(found.values()).count(words) < text.count(words):
             found[item.id] = words
-    for item in (item for item in items if item.id not in found):
+    for item in (item for item in items if item.id not in found and item.id not in ticked):
         words = _stated(_runners_up(answer, text, item), text, item)
         if words and not any(words in other or other in words for other in found.values()):
             found[item.id] = words
@@ -73,7 +74,7 @@ def _readings(quote: object, text: str, item: Item) -> Iterator[str | None]:
 
 
 def _runners_up(answer: Completion, text: str, item: Item) -> Iterator[str | None]:
-    """A server's repetition penalty, which Ollama has by default, steers a model away from quoting."""
+    """A small model says "none" too readily, the more so under a server's repetition penalty."""
     for start, chance in (beginnings(answer, item.id) or {}).items():
         if chance >= RUNNER_UP and start not in ("", NOT_GIVEN):
             yield phrase_begun_by(start, text, item)

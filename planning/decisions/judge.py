@@ -12,7 +12,7 @@ QUESTIONS = ("wants_guidance", "multi_step", "in_remit")
 #: In log odds, as are the weights, which are per unit of likeness. An unwanted offer is the worse mistake.
 CAUTION = 1.5
 LOST_WEIGHT, LOST = 10, 0.35
-FIT_WEIGHT, FIT = 15, 0.15
+FIT_WEIGHT, FIT = 15, 0.18
 
 
 class Scores(BaseModel, frozen=True):

@@ -14,7 +14,7 @@ NONE = "(none)"
 #: In log odds, as are the weights, which are per unit of likeness.
 BENEFIT_OF_DOUBT = 1.5
 FIT_WEIGHT = 10
-OPENING_WEIGHT, OPENING = 15, 0.4
+OPENING_WEIGHT, OPENING = 15, 0.35
 MERE_QUESTION = 3
 
 
@@ -35,14 +35,18 @@ async def choose_storyline(counsel: Counsel, situation: Situation, openings: Map
     fields = {"wants": one_of("action", "information"), "storyline": one_of(NONE, *openings)}
     answer = await counsel.ask(question("storyline", situation, fields, openings=openings, no_fit=NONE))
     slug, text = read_word(answer, "storyline"), situation.request
-    if slug not in openings:
-        return Routing(route="answer", readable=slug == NONE)
+    if slug not in (NONE, *openings):
+        return Routing(route="answer", readable=False)
     action = odds_of(answer, "wants", "action", ("information",))
     if action is not None and hesitant(action) and asks(text) and not statements(text):
         action -= MERE_QUESTION
-    fits = odds_of(answer, "storyline", slug, (NONE,)) or 0
-    if hesitant(fits) and (rows := await counsel.compare([text], [openings[slug]])):
-        fits += OPENING_WEIGHT * (rows[0][0] - OPENING)
-    if fits > 0 and (action is None or action > 0):
-        return Routing(route="storyline", storyline=slug)
-    return Routing(route="answer")
+    if action is not None and action < 0:
+        return Routing(route="answer")
+    fits = {each: odds_of(answer, "storyline", each, (NONE,), besides=openings) or 0 for each in openings}
+    best = max(fits, key=fits.__getitem__)
+    if hesitant(fits[best]) and (rows := await counsel.compare([text], [*openings.values()])):
+        for each, likeness in zip(openings, rows[0], strict=True):
+            fits[each] += OPENING_WEIGHT * (likeness - OPENING)
+        best = max(fits, key=fits.__getitem__)
+        slug = best if fits[best] > 0 else NONE
+    return Routing(route="answer") if slug == NONE else Routing(route="storyline", storyline=slug)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planning.decisions.answers import TEXT, one_of
 from planning.decisions.counsel import Counsel
-from planning.drafting.casting import recast
+from planning.drafting.casting import missing_search, recast
 from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
 from planning.graph.steps import Graph, Step
 from planning.graph.validator import validate
@@ -14,7 +14,7 @@ from tenants.gateway.calls import Completion, Prompt
 from tenants.problems import Fault, Invalid
 
 #: Having said what the request is about, a small model remembers to look that up first.
-NOTES = {"name": TEXT, "kind": TEXT}
+NOTES = {"name": TEXT, "which_is": TEXT}
 
 
 def team_draft_prompt(
@@ -50,9 +50,12 @@ async def read_team_draft(
     agent = situation.agent
     plan, steps = read_outline(answer, agent)
     drop_placeholders(steps)
-    for name in NOTES:
-        plan.pop(name, None)
-    await recast(counsel, answer, situation, steps)
+    named, kind = (str(plan.pop(note, "none")) for note in NOTES)
+    if await recast(counsel, answer, situation, steps) and not done:
+        plan["steps"] = [
+            *await missing_search(counsel, situation, steps, named=named, kind=kind),
+            *plan["steps"],
+        ]
     for step in steps:
         for name in ("when", "until"):
             if step.get(name) == "":

@@ -151,6 +151,7 @@ async def test_a_quote_that_the_model_nearly_began_counts(counsel, chance, found
     given = counsel({"x": "none"}, {"none": {"none": 1 - chance, "Den": chance}})
     items = [Item(id="x", label="Town")]
     assert await find_evidence(given, to(GUIDE, "We moved to Den Haag in May"), items, asked="") == found
+    assert not await find_evidence(given, to(GUIDE, "We moved to Den Haag"), items, asked="", ticked=["x"])
 
 
 @pytest.mark.parametrize(
@@ -167,3 +168,22 @@ def test_a_reply_that_asks_for_what_is_known_is_noticed(reply, again):
         asks_again(reply, [("Your full name", "Ada Byron"), ("Address", "1 Fern Road")], ["Email address"])
         is again
     )
+
+
+@pytest.mark.parametrize(
+    ("finder", "doubts", "added"),
+    [({}, torn("prices", "x"), True), ({}, {}, False), ({"approval": "user"}, torn("prices", "x"), False)],
+    ids=["unsure", "sure", "not harmless"],
+)
+async def test_a_forgotten_search_is_added(counsel, finder, doubts, added):
+    members = [
+        {"name": "prices", "skills": ["Gives a wine's price, by its ID"]},
+        {"name": "growers", "skills": ["Searches for farmers"]},
+        {"name": "wines", "skills": ["Searches for wines"], **finder},
+    ]
+    situation = to(AgentSpec(slug="t", kind="team", members=members), "What does Barolo cost?")
+    plan = draft({**step("a", member="prices"), "title": "Get the price"})
+    given = counsel({"name": "Barolo", "which_is": "a wine", **plan}, doubts)
+    graph = await read_team_draft(given, await given.ask(team_draft_prompt(situation, [])), situation)
+    expected = [("wines", ()), ("prices", ("search",))] if added else [("prices", ())]
+    assert [(each.member, each.needs) for each in graph.steps] == expected
