@@ -29,6 +29,7 @@ from planloom.serving import serve
 from planning.bundles.applying import apply_bundle
 from planning.bundles.reading import read_bundle
 from planning.bundles.spec import Bundle
+from planning.similarity.loading import similarity
 from tenants.problems import Problem
 from tenants.vocabulary import Api
 
@@ -87,6 +88,8 @@ class Command(BaseCommand):
 
     def _with_local_model(self, tools: str, stack: ExitStack) -> Bundle:
         model = stack.enter_context(local_model(DEMO_REPO, home() / "models"))
+        with task("Loading the embedding model"):
+            similarity().wait()
         return _examples(
             tools, api="ollama", base_url=model.base_url, model=model.name, context_tokens=CONTEXT_TOKENS
         )
