@@ -10,7 +10,8 @@ from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
 from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
-from execution.notebooks.routing import route_to_notebook, route_to_review
+from execution.notebooks.routing import route_to_notebook
+from execution.reviews.routing import route_to_review
 from execution.wording import say
 from planning.agents.lookup import find_agent
 from planning.decisions.route import Routing, choose_route

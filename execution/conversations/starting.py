@@ -9,12 +9,15 @@ from planning.graph.steps import AgentStep, Graph
 from planning.prompts.rendering import Situation
 
 DRAFTED: tuple[Route, ...] = ("plan", "notebook", "cells")
+CONTEXT_SHOWN = 6000
 
 
 def answer_with(
     turn: int, routing: Routing, situation: Situation, route: Route, *, context: str = ""
 ) -> StartPlan:
-    answer = AgentStep(id="answer", title="Answer", member=routing.member or "(none)", instructions=context)
+    answer = AgentStep(
+        id="answer", title="Answer", member=routing.member or "(none)", instructions=context[:CONTEXT_SHOWN]
+    )
     return StartPlan(
         plan=str(uuid4()),
         agent=situation.agent,

@@ -1,42 +1,16 @@
-"""Routes a message to a notebook agent: a verdict on a plan in review, a new plan, or direct work."""
+"""Routes a message to a notebook agent: a new plan, direct work, or an answer in words."""
 
-from django.db.models import Q
-
-from execution.conversations.commands import ReplyAtOnce, StartPlan
-from execution.conversations.events import MessageReceived, Reviewing
+from execution.conversations.commands import StartPlan
+from execution.conversations.events import MessageReceived
 from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
 from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
-from execution.log.reading import load
-from execution.plans.machine import PLAN
-from execution.plans.state import Plan
 from execution.projects.files import describe_files
-from execution.reviews.actions import open_plan_of, steer
-from execution.reviews.commands import GiveVerdict
-from execution.wording import say
 from planning.decisions.route import Routing
-from planning.decisions.verdict import Meaning, plain_meaning, read_verdict, wants_code
+from planning.decisions.verdict import wants_code
 from planning.prompts.rendering import Situation
-from tenants.problems import Invalid, StaleRevision, WrongStage
 from tenants.threads import in_thread
-
-CONTEXT_SHOWN = 6000
-
-
-async def route_to_review(
-    message: MessageReceived, situation: Situation, chat: Conversation, bench: Workbench
-) -> StartPlan | ReplyAtOnce | None:
-    """None if the conversation has no plan in review for the message to be about."""
-    if message.reviewing:
-        return await _typed_verdict(message, message.reviewing, situation, chat, bench)
-    if await in_thread(open_plan_of)(Q(conversation=bench.conversation), "drafting", "review"):
-        # It was written before the draft could be seen, so it neither approves it nor starts another.
-        return _reply(message.turn, "unsure", "verdict_early", chat)
-    if plain_meaning(message.text) in ("execute", "build_only", "discard"):
-        # A repeated "go ahead" is no request for more work.
-        return _reply(message.turn, "unsure", "verdict_idle", chat)
-    return None
 
 
 async def route_to_notebook(
@@ -49,47 +23,4 @@ async def route_to_notebook(
         return answer_with(turn, Routing(route="cells"), situation, "cells")
     files = await in_thread(describe_files)(str(chat.project))
     context = "\n".join(f'File "{each.id}": {each.description}' for each in files)
-    return answer_with(turn, Routing(route="answer"), situation, "discuss", context=context[:CONTEXT_SHOWN])
-
-
-async def _typed_verdict(
-    message: MessageReceived, seen: Reviewing, situation: Situation, chat: Conversation, bench: Workbench
-) -> StartPlan | ReplyAtOnce:
-    turn, text = message.turn, message.text
-    meaning = await read_verdict(counsel_of(bench, situation.agent.slug), situation)
-    if meaning == "unsure":
-        return _reply(turn, meaning, "verdict_unsure", chat)
-    if meaning == "question":
-        plan = (await in_thread(load)(PLAN, seen.plan)).state
-        return answer_with(turn, Routing(route="question"), situation, "discuss", context=_described(plan))
-    by = chat.user or say(chat.locale, "someone")
-    verdict = GiveVerdict(
-        verdict=meaning,
-        revision=seen.revision,
-        text=text,
-        by=by,
-        conversation=bench.conversation,
-        actor="user",
-    )
-    try:
-        # The key makes this safe to repeat, should the worker die before the turn's reply is committed.
-        await steer(bench.tools.journal, seen.plan, verdict, key=f"{bench.conversation}:{turn}")
-    except (StaleRevision, WrongStage, Invalid):
-        return _reply(turn, meaning, "verdict_stale", chat)
-    return _reply(turn, meaning, f"verdict_{meaning}", chat)
-
-
-def _reply(turn: int, meaning: Meaning, key: str, chat: Conversation) -> ReplyAtOnce:
-    return ReplyAtOnce(turn, Routing(route=meaning), say(chat.locale, key))
-
-
-def _described(plan: Plan) -> str:
-    steps = [run.step for run in plan.runs.values()]
-    lines = (
-        f"- {step.title}: {step.instructions}"
-        + (f"\n{step.code or step.sketch}" if step.kind == "cell" else "")
-        for step in steps
-    )
-    return "\n".join((f"The plan in review: {plan.title}. {plan.review.document.summary}", *lines))[
-        :CONTEXT_SHOWN
-    ]
+    return answer_with(turn, Routing(route="answer"), situation, "discuss", context=context)

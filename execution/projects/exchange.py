@@ -12,16 +12,11 @@ from execution.projects.machine import PROJECT
 
 def export_notebook(project: str) -> bytes:
     state = load(PROJECT, project).state
-    runs = {
-        row.run: row
-        for row in CellRun.objects.filter(project=project, run__in=[cell.run for cell in state.cells])
-    }
+    rows = CellRun.objects.filter(project=project, run__in=[cell.run for cell in state.cells])
+    shown = {row.run: (row.outputs, row.extras) for row in rows}
     cells = [
-        PlainCell(
-            cell.id, cell.type, cell.source, cell.count, *((run.outputs, run.extras) if run else ([], {}))
-        )
+        PlainCell(cell.id, cell.type, cell.source, cell.count, *shown.get(cell.run or "", ([], {})))
         for cell in state.cells
-        for run in [runs.get(cell.run or "")]
     ]
     return write_notebook(state.metadata, cells)
 

@@ -36,9 +36,8 @@ def store_file(project: str, path: str, content: bytes) -> None:
     others = files_of(project).exclude(path=check_path(path))
     if len(content) > MAX_FILE_BYTES:
         raise TooLarge(f"A file can be at most {MAX_FILE_BYTES // 2**20} MB.")
-    if (others.aggregate(total=Sum("size"))["total"] or 0) + len(
-        content
-    ) > MAX_PROJECT_BYTES or others.count() >= MAX_FILES:
+    used = others.aggregate(total=Sum("size", default=0))["total"]
+    if used + len(content) > MAX_PROJECT_BYTES or others.count() >= MAX_FILES:
         raise TooLarge(
             f"A project can hold {MAX_FILES:,} files, with {MAX_PROJECT_BYTES // 2**20} MB in all."
         )

@@ -86,13 +86,8 @@ def evolve(project: Project, event: e.ProjectEvent) -> Project:
             return replace(project, plans=(*project.plans, event.plan)[-PLANS_FOLLOWED:])
         case e.CellAdded():
             ids = [cell.id for cell in project.cells]
-            at = (
-                ids.index(event.after) + 1
-                if event.after
-                else ids.index(event.before)
-                if event.before
-                else len(ids)
-            )
+            before = ids.index(event.before) if event.before else len(ids)
+            at = ids.index(event.after) + 1 if event.after else before
             cells = (*project.cells[:at], Cell(**vars(event.cell)), *project.cells[at:])
             return replace(_task_over(project, "write", event.cell.id), cells=cells)
         case e.CellEdited():

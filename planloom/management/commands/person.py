@@ -5,8 +5,7 @@ from typing import Any, get_args
 
 from django.core.management import BaseCommand, CommandError
 
-from planloom.migrating import require_database
-from tenants.models import Tenant
+from planloom.management.tenant import named_tenant
 from tenants.people.credentials import password_if_needed
 from tenants.people.enrolling import DEFAULT_ROLE, Newcomer, enrol
 from tenants.people.roles import PersonRole
@@ -38,11 +37,8 @@ class Command(BaseCommand):
             newcomer = parse(Newcomer, {field: options[field] for field in Newcomer.model_fields})
         except Invalid as error:
             raise CommandError(error) from None
-        require_database()
-        if (found := Tenant.objects.filter(slug=tenant).first()) is None:
-            raise CommandError(f'There is no tenant "{tenant}". Create it with `planloom apply`.')
         try:
-            with as_tenant(found.id):
+            with as_tenant(named_tenant(tenant).id):
                 membership = enrol(newcomer, actor=ACTOR)
         except WrongStage as error:
             raise CommandError(error) from None
