@@ -21,6 +21,7 @@ AROUND = {
     "members": AGENT.format(kind="team"),
     "storylines": AGENT.format(kind="guide") + "    members: [{name: shipping, skills: [Makes labels]}]\n",
 }
+CALL = re.compile(r"""(?:^|=\$\(|&& |web )planloom ((?:'[^'\n]*'|"[^"\n]*"|[^\n)&|#>'"])+)""", re.MULTILINE)
 DEMO = {"name": "demo", "api": "ollama", "base_url": "http://127.0.0.1:1/v1", "model": "m"}
 # A list is another program's configuration.
 OURS = [(page, code) for page, code in examples("yaml") if isinstance(yaml.safe_load(code), dict)]
@@ -51,7 +52,7 @@ def parser_of(name):
 
 def test_each_command_in_an_example_parses():
     lines = "\n".join(code for _, code in examples("sh")).replace("\\\n", " ")
-    calls = re.findall(r"(?:^|\$\(|&& |web )planloom ([^\n)&|#>]+)", lines, re.MULTILINE)
+    calls = CALL.findall(lines)
     assert len(calls) > 15
     for name, *arguments in map(shlex.split, calls):
         parser_of(name).parse_args(arguments)
