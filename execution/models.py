@@ -1,9 +1,11 @@
-"""The log's tables, its catalog, and users' files. Only `execution.log` writes to streams and events."""
+"""The log's tables, its catalog, files and webhooks. Only `execution.log` writes to streams and events."""
 
 from uuid import uuid4
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
+from django.utils import timezone
 
 from tenants.models import Tenant
 from tenants.owned import TenantOwned
@@ -172,6 +174,45 @@ class UsageDay(TenantOwned):
 
     class Meta(TenantOwned.Meta):
         constraints = [models.UniqueConstraint(fields=["tenant", "day"], name="one_sum_per_day")]
+
+
+class Webhook(TenantOwned):
+    url = models.TextField()
+    events = models.JSONField(help_text="The types that it is told of.")
+    paused = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Bookmark(TenantOwned):
+    """How much of a plan's log has been read for webhooks."""
+
+    stream = models.UUIDField()
+    conversation = models.UUIDField(db_index=True)
+    version = models.IntegerField(default=0)
+    watched = models.BooleanField(default=True, help_text="It may have more, which no backlog will tell of.")
+
+    class Meta(TenantOwned.Meta):
+        constraints = [models.UniqueConstraint(fields=["stream", "tenant"], name="one_bookmark_per_plan")]
+        indexes = [models.Index(fields=["id"], condition=Q(watched=True), name="bookmarks_watched")]
+
+
+class Delivery(TenantOwned):
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="+", db_index=False)
+    message = models.UUIDField(help_text="Its webhook-id.")
+    conversation = models.UUIDField(null=True, db_index=True)
+    type = models.CharField(max_length=32)
+    body = models.JSONField()
+    created_at = models.DateTimeField(db_default=Now(), db_index=True)
+    state = models.CharField(max_length=16, default="pending")
+    due_at = models.DateTimeField(null=True, db_default=Now(), help_text="Or when its claim runs out.")
+    failures = models.IntegerField(default=0, help_text="Since it was made or replayed.")
+    attempts = models.JSONField(default=list)
+
+    class Meta(TenantOwned.Meta):
+        indexes = [
+            models.Index(fields=["webhook", "id"], name="deliveries_newest"),
+            models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="deliveries_due"),
+        ]
 
 
 class Worker(models.Model):

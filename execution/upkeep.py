@@ -21,15 +21,17 @@ TIDY_SECONDS = 600
 
 
 async def keep_up(journal: Journal) -> None:
-    await asyncio.gather(
-        _every(CATALOG_SECONDS, update_catalog), _every(TIDY_SECONDS, partial(tidy, journal))
-    )
+    await asyncio.gather(every(CATALOG_SECONDS, update_catalog), every(TIDY_SECONDS, partial(tidy, journal)))
 
 
 async def update_catalog() -> None:
+    await in_batches(catalog_batch)
+
+
+async def in_batches(batch: Callable[[int], int | None]) -> None:
     after: int | None = 0
     while after is not None:
-        after = await in_thread(catalog_batch)(after)
+        after = await in_thread(batch)(after)
 
 
 async def tidy(journal: Journal) -> None:
@@ -40,16 +42,16 @@ async def tidy(journal: Journal) -> None:
                 in_thread(remove_stray_uploads),
                 in_thread(sum_up_past_days),
             ):
-                await _attempt(chore)
+                await attempt(chore)
 
 
-async def _every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
+async def every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
     while True:
-        await _attempt(chore)
+        await attempt(chore)
         await asyncio.sleep(seconds)
 
 
-async def _attempt(chore: Callable[[], Awaitable[None]]) -> None:
+async def attempt(chore: Callable[[], Awaitable[None]]) -> None:
     try:
         await chore()
     except DATABASE_AWAY as error:

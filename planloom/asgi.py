@@ -15,9 +15,11 @@ from execution.runtime import in_background, open_engine, open_runtime
 from execution.upkeep import keep_up
 from planloom.bodies import WholeBodies
 from planloom.cors import CrossOrigin
+from realtime.agui.endpoint import serve_run
 from realtime.consumer import ConversationSocket
 from realtime.hub import open_hub
 from realtime.register import Register
+from realtime.webhooks.courier import sending_webhooks
 
 REQUEST_THREADS = 32
 # Any of our answers fits in this many pieces, so a slow reader holds no thread.
@@ -43,6 +45,7 @@ async def shared_state() -> AsyncIterator[dict[str, object]]:
         await stack.enter_async_context(in_background(register.watch()))
         hub = await stack.enter_async_context(open_hub(layer))
         await stack.enter_async_context(in_background(keep_up(runtime.journal)))
+        await stack.enter_async_context(sending_webhooks())
         yield {"runtime": runtime, "hub": hub, "register": register}
 
 
@@ -59,6 +62,22 @@ async def no_such_socket(scope: dict[str, Any], receive: Any, send: Any) -> None
     await send({"type": "websocket.close"})
 
 
+def with_runs(django: Any) -> Any:
+    """An AG-UI run lasts as long as a turn, so it must not take one of Django's threads."""
+    run: Any = serve_run
+    routes: list[Any] = [
+        path("api/v1/conversations/<uuid:id>/ag-ui", run),
+        path("api/v1/agents/<slug:slug>/ag-ui", run),
+        re_path("", django),
+    ]
+    router = URLRouter(routes)
+
+    async def route(scope: Any, receive: Any, send: Any) -> None:
+        await (router if scope["path"].endswith("/ag-ui") else django)(scope, receive, send)
+
+    return route
+
+
 def create_application() -> ProtocolTypeRouter:
     django: Any = get_wsgi_application()
     sockets: dict[str, Any] = {"conversation": ConversationSocket.as_asgi(), "unknown": no_such_socket}
@@ -68,7 +87,9 @@ def create_application() -> ProtocolTypeRouter:
     ]
     return ProtocolTypeRouter(
         {
-            "http": CrossOrigin(WholeBodies(WSGIMiddleware(django, REQUEST_THREADS, WAITING_PIECES))),
+            "http": CrossOrigin(
+                WholeBodies(with_runs(WSGIMiddleware(django, REQUEST_THREADS, WAITING_PIECES)))
+            ),
             "websocket": URLRouter(routes),
             "lifespan": lifespan,
         }

@@ -10,7 +10,7 @@ from django.conf import settings
 from execution.conversations.uploads import MAX_UPLOAD_BYTES
 from execution.projects.files import MAX_FILE_BYTES
 from tenants.problems import Problem, TooLarge, Unavailable
-from tenants.rest.errors import problem_response
+from tenants.rest.errors import send_problem
 
 MAX_BODY_BYTES = 1_000_000
 MAX_FORM_BYTES = 6_000_000
@@ -38,9 +38,9 @@ class WholeBodies:
         with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
             try:
                 if await self._receive(scope, receive, body):
-                    await self._pass_on(scope, body, send)
+                    await self._pass_on(scope, body, receive, send)
             except Problem as problem:
-                await _refuse(send, problem)
+                await send_problem(send, problem, close=isinstance(problem, TooSlow))
             finally:
                 self._on_disk -= _on_disk(body.seek(0, 2))
 
@@ -67,8 +67,15 @@ class WholeBodies:
                 raise Unavailable("The server is receiving too many large requests. Try again shortly.")
         raise TooLarge(f"This request can be at most {limit:,} bytes.")
 
-    async def _pass_on(self, scope: dict[str, Any], body: IO[bytes], send: Any) -> None:
-        async def replay() -> dict[str, Any]:
+    async def _pass_on(self, scope: dict[str, Any], body: IO[bytes], receive: Any, send: Any) -> None:
+        unread = True
+
+        async def replay() -> Any:
+            nonlocal unread
+            if not unread:
+                # All that can come now is word that the client has left.
+                return await receive()
+            unread = False
             body.seek(0)
             return {"type": "http.request", "body": body.read()}
 
@@ -80,13 +87,3 @@ class WholeBodies:
 
 def _on_disk(size: int) -> int:
     return size if size > IN_MEMORY_BYTES else 0
-
-
-async def _refuse(send: Any, problem: Problem) -> None:
-    response = problem_response(problem)
-    response["Content-Length"] = len(response.content)
-    if isinstance(problem, TooSlow):
-        response["Connection"] = "close"
-    headers = [(name.lower().encode(), value.encode()) for name, value in response.items()]
-    await send({"type": "http.response.start", "status": problem.status, "headers": headers})
-    await send({"type": "http.response.body", "body": response.content})

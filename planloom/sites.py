@@ -28,6 +28,7 @@ PAGES = (
     "planning.editing.agent_pages",
     "planning.editing.storyline_pages",
     "execution.previews.pages",
+    "realtime.webhooks.pages",
 )
 
 for module in PAGES:

@@ -4,8 +4,8 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
 from django.views.generic import RedirectView
-from drf_spectacular.views import SpectacularJSONAPIView
 
+from execution.catalog import rest as catalog
 from execution.conversations import guiding_rest as guiding
 from execution.conversations import rest as conversations
 from execution.log import rest as log
@@ -16,6 +16,8 @@ from execution.projects import cells_rest as cells
 from execution.projects import rest as projects
 from planloom import monitoring
 from planning.agents.rest import AgentBudget, AgentDetail
+from planning.editing import rest as editing
+from realtime.webhooks import rest as webhooks
 from tenants.rest import errors
 
 
@@ -26,6 +28,8 @@ def health(request: HttpRequest) -> HttpResponse:
         return errors.error_response(503, "unavailable", "The database is unreachable or not migrated.")
     return JsonResponse({"status": "ok"})
 
+
+STORYLINE = "agents/<slug:slug>/storylines/<slug:storyline>"
 
 api = [
     path("agents/<slug:slug>", AgentDetail.as_view()),
@@ -64,11 +68,29 @@ api = [
     path("projects/<uuid:id>/interrupt", cells.InterruptKernel.as_view()),
     path("projects/<uuid:id>/restart", cells.RestartKernel.as_view()),
     path("projects/<uuid:id>/outputs/<slug:run>", cells.Outputs.as_view()),
+    path("agents", editing.Agents.as_view()),
+    path("agents/<slug:slug>/config", editing.Configuration.as_view()),
+    path("agents/<slug:slug>/versions", editing.Versions.as_view()),
+    path("agents/<slug:slug>/versions/<int:number>", editing.VersionDetail.as_view()),
+    path("agents/<slug:slug>/storylines", editing.Storylines.as_view()),
+    path(STORYLINE, editing.StorylineDetail.as_view()),
+    path(f"{STORYLINE}/publish", editing.Publish.as_view()),
+    path(f"{STORYLINE}/withdraw", editing.Withdraw.as_view()),
+    path(f"{STORYLINE}/discard", editing.Discard.as_view()),
+    path("approvals", catalog.Approvals.as_view()),
+    path("plans/<uuid:id>/approvals/<int:number>", catalog.ApprovalAnswer.as_view()),
+    path("usage", catalog.Usage.as_view()),
+    path("webhooks", webhooks.Webhooks.as_view()),
+    path("webhooks/<int:id>", webhooks.WebhookDetail.as_view()),
+    path("webhooks/<int:id>/test", webhooks.SendTest.as_view()),
+    path("webhooks/<int:id>/replay", webhooks.ReplayFailed.as_view()),
+    path("webhooks/<int:id>/deliveries", webhooks.Deliveries.as_view()),
+    path("webhooks/<int:id>/deliveries/<int:delivery>/replay", webhooks.ReplayDelivery.as_view()),
 ]
 
 urlpatterns = [
     path("api/v1/", include(api)),
-    path("api/v1/openapi.json", SpectacularJSONAPIView.as_view()),
+    path("", include("planloom.reference.urls")),
     path("healthz", health),
     path("readyz", monitoring.ready),
     path("metrics", monitoring.metrics),

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import Field
 
 from planning.agents.spec import AgentSpec
-from planning.graph.steps import Graph
+from planning.graph.steps import Graph, WrittenStep
 from planning.graph.validator import validate
 from planning.models import Agent, Storyline
 from tenants.audit import audit
@@ -23,7 +22,7 @@ class StorylineDraft(Closed):
     slug: Slug
     title: Label
     start: Prose = ""
-    steps: list[Any] = Field(max_length=1000)
+    steps: list[WrittenStep] = Field(max_length=1000)
 
     def graph(self, agent: AgentSpec) -> Graph:
         # `max_steps` keeps a model in check. A real procedure, with its branches, needs more.

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import AsyncExitStack, suppress
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -12,12 +11,12 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from execution.access import find_conversation, find_stream
 from execution.conversations import actions as conversations
 from execution.conversations.answering import answer_card
-from execution.conversations.reading import transcript
 from execution.log.journal import DATABASE_AWAY, Journal
 from execution.plans import actions as plans
 from execution.plans.commands import Cancel
 from execution.reviews import actions as reviews
 from execution.runtime import in_background
+from realtime.following import follow, peer_of
 from realtime.frames import ErrorFrame, SnapshotFrame
 from realtime.hub import Hub
 from realtime.outbox import Frame, Outbox, TooSlow
@@ -34,7 +33,7 @@ from realtime.requests import (
 )
 from telemetry.logs import about
 from telemetry.traces import span
-from tenants.access.admission import Peer, admit, charge
+from tenants.access.admission import admit, charge
 from tenants.access.callers import Caller
 from tenants.limits.nesting import shallow
 from tenants.limits.rate import RateExceeded
@@ -58,7 +57,7 @@ class ConversationSocket(AsyncWebsocketConsumer):
         self._journal: Journal = scope["state"]["runtime"].journal
         self._hub: Hub = scope["state"]["hub"]
         self._register: Register = scope["state"]["register"]
-        self._peer = _peer_of(scope)
+        self._peer = peer_of(scope)
         self._conversation = str(scope["url_route"]["kwargs"]["id"])
         self._outbox = Outbox()
         self._caller: Caller | None = None
@@ -124,19 +123,9 @@ class ConversationSocket(AsyncWebsocketConsumer):
         caller = await in_thread(admit)(hello.token, self._peer, "sockets")
         self._stack.enter_context(self._register.greeted(caller, self._peer, self._outbox.end))
         with as_tenant(caller.tenant):
-            find = partial(in_thread(find_stream), caller)
-            earlier = await find("conversation", self._conversation)
-            await self._stack.enter_async_context(self._hub.follow(earlier, self._outbox))
-            if project := earlier.project and str(earlier.project):
-                await self._stack.enter_async_context(
-                    self._hub.follow(await find("project", project), self._outbox)
-                )
-                notebook = await find("project", project)
-                frame_text = orjson.dumps({"type": "notebook", "notebook": notebook.view}).decode()
-                self._outbox.put(Frame(frame_text, notebook.version, "notebook", project, "notebook"))
-            row = await find("conversation", self._conversation)
-            shown = await in_thread(transcript)(row, after=hello.after)
-        self._outbox.start_after(shown, row)
+            _, shown = await follow(
+                self._stack, self._hub, self._outbox, caller, self._conversation, after=hello.after
+            )
         self._caller = caller
         await self._stack.enter_async_context(in_background(self._deliver({"type": "snapshot", **shown})))
 
@@ -205,8 +194,3 @@ def _error(problem: Problem, frame: object) -> str:
         "client_id": storable(client_id[:200]) if isinstance(client_id, str) else None,
     }
     return orjson.dumps(error).decode()
-
-
-def _peer_of(scope: Any) -> Peer:
-    headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
-    return Peer(headers.get(b"origin"), headers.get(b"host", ""), (scope.get("client") or [""])[0])

@@ -12,6 +12,7 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import OuterRef, Q, Subquery
 
+from execution.catalog.bookmarks import mark_for_webhooks
 from execution.catalog.locking import catalog_locked
 from execution.catalog.words import keys_of, words_in
 from execution.log.journal import DATABASE_AWAY
@@ -58,6 +59,7 @@ def catalog_batch(after: int = 0) -> int | None:
                 # Another process may have been here first.
                 if Backlog.objects.filter(id__in=streams).delete()[0]:
                     _Update(set(streams.values())).save()
+                    mark_for_webhooks(set(streams.values()))
         except DATABASE_AWAY:
             raise
         except Exception:

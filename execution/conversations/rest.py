@@ -1,19 +1,18 @@
 """The REST calls for conversations."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 from drf_spectacular.utils import OpenApiParameter
-from pydantic import BaseModel, Field, RootModel, StringConstraints
+from pydantic import BaseModel, Field, RootModel
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from execution.access import find_conversation, find_stream
 from execution.conversations import actions
-from execution.conversations.commands import StartConversation
 from execution.conversations.machine import CONVERSATION
-from execution.conversations.quota import within_quota
+from execution.conversations.opening import NewConversation, open_conversation
 from execution.conversations.reading import transcript
 from execution.conversations.shapes import Summary, Transcript
 from execution.conversations.view import open_cards
@@ -22,31 +21,23 @@ from execution.plans.rest import PlanAnswer
 from execution.rest import LogView
 from planning.agents.lookup import find_agent
 from planning.agents.spec import AgentSpec
-from planning.graph.steps import Graph
+from planning.graph.steps import WrittenStep
 from planning.graph.validator import validate
 from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, issue_token, prolong
-from tenants.fields import Closed, Label, Name, Scalar, Slug
-from tenants.problems import Fault, Forbidden, Invalid, parse
+from tenants.fields import Closed, Label
+from tenants.problems import Forbidden, parse
 from tenants.rest.base import documented
-
-PAGE = 100
-Locale = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}$")]
-
-
-class NewConversation(Closed):
-    agent: Slug
-    user: Label | None = None
-    locale: Locale | None = None
-    context: dict[Name, Scalar] | None = Field(None, max_length=50, description="Facts already known.")
-    project: UUID | None = Field(None, description="A notebook agent needs one.")
+from tenants.rest.paging import PAGING, Page, page_of_rows
+from tenants.rest.shapes import Done
 
 
 class Marks(Closed):
     unattended: bool = False
 
 
-class SubmittedPlan(Graph, Marks):
-    pass
+class SubmittedPlan(Marks):
+    title: Label
+    steps: list[WrittenStep] = Field(min_length=1)
 
 
 class Entry(BaseModel):
@@ -56,12 +47,6 @@ class Entry(BaseModel):
 
 class UserQuery(BaseModel):
     user: Label
-    offset: int = Field(0, ge=0, le=1_000_000)
-
-
-class ConversationPage(BaseModel):
-    results: list[Summary]
-    next_offset: int | None
 
 
 class ConversationAnswer(RootModel[Transcript]):
@@ -73,16 +58,14 @@ class Conversations(LogView):
 
     @documented(
         "list_conversations",
-        ConversationPage,
-        parameters=[OpenApiParameter("user", required=True), OpenApiParameter("offset", int)],
+        Page[Summary],
+        parameters=[OpenApiParameter("user", required=True), *PAGING],
     )
     def get(self, request: Request) -> Response:
         """A user's conversations, newest first."""
         query = parse(UserQuery, request.query_params.dict())
-        rows = Stream.objects.filter(user__gt="", user=query.user).order_by("-created_at")
-        end = query.offset + PAGE
-        views = list(rows.values_list("view", flat=True)[query.offset : end + 1])
-        return Response({"results": views[:PAGE], "next_offset": end if len(views) > PAGE else None})
+        rows = Stream.objects.filter(user__gt="", user=query.user).defer("state")
+        return page_of_rows(request, rows, "-created_at", "-id", show=lambda rows: (row.view for row in rows))
 
     @documented("start_conversation", Entry, status=201, request=NewConversation)
     def post(self, request: Request) -> Response:
@@ -92,22 +75,9 @@ class Conversations(LogView):
         )
         if claims and self.caller.role == "client":
             raise Forbidden("A client key is public, so it can only start an anonymous conversation.")
-        new = parse(NewConversation, body)
-        agent, actor = find_agent(new.agent), self.caller.actor
-        if agent.paused:
-            raise Forbidden("This agent is paused, and starts no new conversation.")
-        project = str(find_stream(self.caller, "project", str(new.project)).id) if new.project else None
-        if self.caller.role == "person" and not (project and agent.kind == "notebook"):
-            raise Forbidden("The workspace can only start a notebook agent's conversation in a project.")
-        if agent.kind == "notebook" and not project:
-            raise Invalid([Fault("bad_shape", "project", "A notebook agent works in a project. Name one.")])
-        user = self.caller.name or new.user
-        commands = [
-            StartConversation(new.agent, user, new.locale, new.context or {}, project, actor=actor),
-            *actions.opening_storylines(agent, actor=actor),
-        ]
-        with within_quota(self.caller, self.peer):
-            id = self.runtime.wait_for(actions.start_conversation(self.runtime.journal, *commands))
+        id, project, user = open_conversation(
+            self.runtime, self.caller, self.peer, parse(NewConversation, body)
+        )
         token = issue_token(self.caller.issuer, conversation=id, project=project, name=user)
         return Response({"id": id, "token": token}, 201)
 
@@ -161,7 +131,7 @@ class Messages(InConversation):
 class CancelTurn(InConversation):
     roles = {"POST": PARTICIPANTS}
 
-    @documented("cancel_turn", dict)
+    @documented("cancel_turn", Done)
     def post(self, request: Request, id: UUID) -> Response:
         self.runtime.wait_for(actions.cancel_turn(self.runtime.journal, self.id, actor=self.caller.actor))
         return Response({})

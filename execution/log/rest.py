@@ -1,45 +1,25 @@
 """The REST calls that show staff the log itself."""
 
-from datetime import datetime
-from typing import Any
 from uuid import UUID
 
-from drf_spectacular.utils import OpenApiParameter
-from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from execution.conversations.rest import InConversation
+from execution.log.shapes import LoggedEvent
 from execution.models import StoredEvent
 from execution.plans.rest import InPlan
 from tenants.access.callers import STAFF
-from tenants.problems import parse
 from tenants.rest.base import documented
+from tenants.rest.paging import MOST, PAGING, Page, page_of_rows
 
-PAGE = 1000
-
-
-class EventQuery(BaseModel):
-    after: int = Field(0, ge=0, lt=2**31)
-
-
-class LoggedEvent(BaseModel):
-    version: int
-    type: str
-    at: datetime
-    actor: str
-    data: dict[str, Any]
-
-
-class EventPage(BaseModel):
-    results: list[LoggedEvent]
-    next_after: int | None
+FIELDS = ("version", "type", "at", "actor", "data")
 
 
 class PlanEvents(InPlan):
     roles = {"GET": STAFF}
 
-    @documented("list_plan_events", EventPage, parameters=[OpenApiParameter("after", int)])
+    @documented("list_plan_events", Page[LoggedEvent], parameters=PAGING)
     def get(self, request: Request, id: UUID) -> Response:
         return _events(request, id)
 
@@ -47,13 +27,13 @@ class PlanEvents(InPlan):
 class ConversationEvents(InConversation):
     roles = {"GET": STAFF}
 
-    @documented("list_conversation_events", EventPage, parameters=[OpenApiParameter("after", int)])
+    @documented("list_conversation_events", Page[LoggedEvent], parameters=PAGING)
     def get(self, request: Request, id: UUID) -> Response:
         return _events(request, id)
 
 
 def _events(request: Request, stream: UUID) -> Response:
-    after = parse(EventQuery, request.query_params.dict()).after
-    rows = StoredEvent.objects.filter(stream=stream, version__gt=after).order_by("version")
-    events = list(rows.values(*LoggedEvent.model_fields)[: PAGE + 1])
-    return Response({"results": events[:PAGE], "next_after": after + PAGE if len(events) > PAGE else None})
+    rows = StoredEvent.objects.filter(stream=stream).values_list(*FIELDS, named=True)
+    return page_of_rows(
+        request, rows, "version", show=lambda rows: (row._asdict() for row in rows), usual=MOST
+    )

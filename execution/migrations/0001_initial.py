@@ -4,6 +4,8 @@ import uuid
 from pathlib import Path
 
 import django.db.models.deletion
+import django.db.models.functions.datetime
+import django.utils.timezone
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
@@ -352,6 +354,118 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("events", models.JSONField(help_text="The types that it is told of.")),
+                ("paused", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Delivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("message", models.UUIDField(help_text="Its webhook-id.")),
+                ("conversation", models.UUIDField(db_index=True, null=True)),
+                ("type", models.CharField(max_length=32)),
+                ("body", models.JSONField()),
+                (
+                    "created_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), db_index=True),
+                ),
+                ("state", models.CharField(default="pending", max_length=16)),
+                (
+                    "due_at",
+                    models.DateTimeField(
+                        db_default=django.db.models.functions.datetime.Now(),
+                        help_text="Or when its claim runs out.",
+                        null=True,
+                    ),
+                ),
+                ("failures", models.IntegerField(default=0, help_text="Since it was made or replayed.")),
+                ("attempts", models.JSONField(default=list)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="execution.webhook",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+            },
+        ),
+        migrations.CreateModel(
+            name="Bookmark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stream", models.UUIDField()),
+                ("conversation", models.UUIDField(db_index=True)),
+                ("version", models.IntegerField(default=0)),
+                (
+                    "watched",
+                    models.BooleanField(
+                        default=True, help_text="It may have more, which no backlog will tell of."
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.tenant"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+                "base_manager_name": "objects",
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("watched", True)), fields=["id"], name="bookmarks_watched"
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(fields=("stream", "tenant"), name="one_bookmark_per_plan")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="CellRun",
             fields=[
                 (
@@ -478,9 +592,21 @@ class Migration(migrations.Migration):
             model_name="usageday",
             constraint=models.UniqueConstraint(fields=("tenant", "day"), name="one_sum_per_day"),
         ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(fields=["webhook", "id"], name="deliveries_newest"),
+        ),
+        migrations.AddIndex(
+            model_name="delivery",
+            index=models.Index(
+                condition=models.Q(("due_at__isnull", False)), fields=["due_at"], name="deliveries_due"
+            ),
+        ),
         protect(
             "execution_backlog",
+            "execution_bookmark",
             "execution_cellrun",
+            "execution_delivery",
             "execution_entry",
             "execution_event",
             "execution_mention",
@@ -489,6 +615,7 @@ class Migration(migrations.Migration):
             "execution_stream",
             "execution_upload",
             "execution_usageday",
+            "execution_webhook",
         ),
         migrations.RunPython(add_sql),
     ]

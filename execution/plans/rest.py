@@ -1,6 +1,6 @@
 """The REST calls for plans."""
 
-from typing import Any
+from typing import Any, NotRequired
 from uuid import UUID
 
 from pydantic import Field, RootModel
@@ -12,11 +12,12 @@ from execution.log.reading import load
 from execution.plans import actions
 from execution.plans.commands import Cancel
 from execution.plans.machine import PLAN
-from execution.plans.shapes import PlanView
+from execution.plans.shapes import PlanView, StepView
 from execution.plans.view import shown, staff_view, values
 from execution.rest import LogView
 from execution.reviews import actions as reviews
 from execution.reviews.commands import ReviewCommand, SetNote
+from planning.checklists.items import Value
 from tenants.access.callers import BACKENDS, PARTICIPANTS, STAFF
 from tenants.fields import Closed, Name, Prose
 from tenants.problems import parse
@@ -24,6 +25,21 @@ from tenants.rest.base import documented
 
 
 class PlanAnswer(RootModel[PlanView]):
+    pass
+
+
+class StepDetail(StepView):
+    output: NotRequired[str | None]
+    error: NotRequired[str | None]
+
+
+class DetailedView(PlanView):
+    steps: list[StepDetail]  # type: ignore[misc]
+    values: NotRequired[dict[str, dict[str, Value]]]
+    storyline: NotRequired[str | None]
+
+
+class DetailedAnswer(RootModel[DetailedView]):
     pass
 
 
@@ -42,7 +58,7 @@ class InPlan(LogView):
 class PlanDetail(InPlan):
     roles = {"GET": PARTICIPANTS}
 
-    @documented("get_plan", PlanAnswer)
+    @documented("get_plan", DetailedAnswer)
     def get(self, request: Request, id: UUID) -> Response:
         """The plan's view. Keys also get its `values`, and staff each step's `output` and `error`."""
         if self.caller.role not in BACKENDS:

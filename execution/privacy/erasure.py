@@ -1,4 +1,4 @@
-"""Erases conversations with their plans, files and catalog entries, all or nothing.
+"""Erases conversations with their plans, files, catalog entries and webhook deliveries, all or nothing.
 
 Billing rows and the marks of previews stay. They hold a conversation's random id, which then leads nowhere.
 """
@@ -14,7 +14,7 @@ from execution.catalog.locking import catalog_locked
 from execution.core.orders import Order
 from execution.log.journal import Journal
 from execution.log.rewriting import lock_streams, remove_streams
-from execution.models import Entry, Mention, Offer, Stream, Upload
+from execution.models import Bookmark, Delivery, Entry, Mention, Offer, Stream, Upload
 from execution.privacy.redaction import Traces, redact_project
 from execution.privacy.subjects import OneUser, Subject
 from execution.projects.commands import DropCommission
@@ -79,7 +79,8 @@ def _erase(choose: Callable[[], list[UUID]], receipt: Receipt, actor: str, user:
             traces.names.update(chat.user for chat in chats)
             receipt.conversations += len(chats)
             receipt.files += Upload.objects.filter(conversation__in=ids).delete()[0]
-            Offer.objects.filter(conversation__in=ids).delete()
+            for table in (Offer, Bookmark, Delivery):
+                table.objects.filter(conversation__in=ids).delete()
             for part in _in_parts(streams):
                 entries = Entry.objects.filter(stream__in=part)
                 Mention.objects.filter(entry__in=list(entries.values_list("id", flat=True))).delete()

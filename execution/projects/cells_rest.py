@@ -4,7 +4,7 @@ from typing import Any, Literal
 from uuid import UUID, uuid4
 
 from django.http import HttpResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -37,19 +37,47 @@ class RunRequest(Closed):
     cell: Name | None = None
 
 
+class CellOutput(BaseModel, extra="allow"):
+    """An output, as nbformat 4 has it."""
+
+    output_type: Literal["stream", "display_data", "execute_result", "error"]
+    name: str = Field("", description="For a stream: `stdout` or `stderr`.")
+    text: str | list[str] = ""
+    data: dict[str, Any] = Field({}, description="By media type.")
+    ename: str = ""
+    evalue: str = ""
+    traceback: list[str] = []
+
+
 class OutputsAnswer(BaseModel):
-    outputs: list[dict[str, Any]]
+    outputs: list[CellOutput]
     final: bool
+
+
+class IpynbCell(BaseModel, extra="allow"):
+    cell_type: CellType
+    source: str | list[str]
+    metadata: dict[str, Any] = {}
+    outputs: list[CellOutput] = []
+
+
+class Ipynb(BaseModel):
+    """A Jupyter notebook."""
+
+    nbformat: Literal[4]
+    nbformat_minor: int
+    metadata: dict[str, Any]
+    cells: list[IpynbCell]
 
 
 class NotebookFile(InProject):
     roles = {"GET": PARTICIPANTS, "PUT": PARTICIPANTS}
 
-    @documented("export_notebook", dict)
+    @documented("export_notebook", Ipynb)
     def get(self, request: Request, id: UUID) -> HttpResponse:
         return HttpResponse(export_notebook(self.id), content_type="application/json")
 
-    @documented("import_notebook", NotebookAnswer, request=dict)
+    @documented("import_notebook", NotebookAnswer, request=Ipynb)
     def put(self, request: Request, id: UUID) -> Response:
         """Replaces the notebook's cells with those of an `.ipynb` file."""
         replaced = [cell["run"] for cell in (self.row.view or {})["cells"] if cell["run"]]

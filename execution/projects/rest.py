@@ -12,6 +12,7 @@ from rest_framework.response import Response
 
 from execution.access import find_stream
 from execution.conversations.events import MessageReceived
+from execution.conversations.shapes import Summary
 from execution.core.orders import Order
 from execution.core.vocabulary import Command
 from execution.models import StoredEvent, Stream
@@ -24,6 +25,8 @@ from tenants.access.callers import PARTICIPANTS, WORKERS
 from tenants.fields import Closed, Label
 from tenants.problems import NotFound, parse
 from tenants.rest.base import documented
+from tenants.rest.paging import PAGING, Page, page_of_rows
+from tenants.rest.shapes import Done
 
 
 class NewProject(Closed):
@@ -34,8 +37,18 @@ class Created(BaseModel):
     id: str
 
 
-class Listing(BaseModel):
-    results: list[dict[str, Any]]
+class ListedProject(BaseModel):
+    id: str
+    name: str
+
+
+class ListedChat(Summary):
+    title: str | None
+
+
+class ListedFile(BaseModel):
+    path: str
+    size: int
 
 
 class NotebookAnswer(RootModel[NotebookView]):
@@ -45,12 +58,17 @@ class NotebookAnswer(RootModel[NotebookView]):
 class Projects(LogView):
     roles = {"GET": WORKERS, "POST": WORKERS}
 
-    @documented("list_projects", Listing)
+    @documented("list_projects", Page[ListedProject], parameters=PAGING)
     def get(self, request: Request) -> Response:
-        rows = (
-            Stream.objects.filter(kind="project").order_by("-created_at").values_list("id", KT("view__name"))
+        """Newest first."""
+        rows = Stream.objects.filter(kind="project").only("created_at").annotate(name=KT("view__name"))
+        return page_of_rows(
+            request,
+            rows,
+            "-created_at",
+            "-id",
+            show=lambda rows: ({"id": r.id, "name": r.name} for r in rows),
         )
-        return Response({"results": [{"id": id, "name": name} for id, name in rows]})
 
     @documented("create_project", Created, status=201, request=NewProject)
     def post(self, request: Request) -> Response:
@@ -80,28 +98,26 @@ class ProjectDetail(InProject):
 class Chats(InProject):
     roles = {"GET": WORKERS}
 
-    @documented("list_project_conversations", Listing)
+    @documented("list_project_conversations", Page[ListedChat], parameters=PAGING)
     def get(self, request: Request, id: UUID) -> Response:
-        chats = list(
-            Stream.objects.filter(project=id, kind="conversation")
-            .order_by("created_at")
-            .values_list("id", "view")
-        )
-        firsts = StoredEvent.objects.filter(
-            stream__in=[id for id, _ in chats], type=MessageReceived.type, version__lte=10
-        )
-        titles = {
-            id: data["text"][:80] for id, data in firsts.order_by("-version").values_list("stream", "data")
-        }
-        return Response({"results": [{**(view or {}), "title": titles.get(id)} for id, view in chats]})
+        """Oldest first."""
+        chats = Stream.objects.filter(project=id, kind="conversation").defer("state")
+        return page_of_rows(request, chats, "created_at", "id", show=_with_titles)
+
+
+def _with_titles(chats: list[Stream]) -> list[dict[str, Any]]:
+    firsts = StoredEvent.objects.filter(stream__in=chats, type=MessageReceived.type, version__lte=10)
+    titles = {id: data["text"][:80] for id, data in firsts.order_by("-version").values_list("stream", "data")}
+    return [{**(chat.view or {}), "title": titles.get(chat.id)} for chat in chats]
 
 
 class Files(InProject):
     roles = {"GET": PARTICIPANTS}
 
-    @documented("list_project_files", Listing)
+    @documented("list_project_files", Page[ListedFile], parameters=PAGING)
     def get(self, request: Request, id: UUID) -> Response:
-        return Response({"results": list(files.files_of(self.id).values("path", "size"))})
+        rows = files.files_of(self.id).values_list("path", "size", named=True)
+        return page_of_rows(request, rows, "path", show=lambda rows: (row._asdict() for row in rows))
 
 
 class FileContent(InProject):
@@ -111,12 +127,12 @@ class FileContent(InProject):
     def get(self, request: Request, id: UUID, path: str) -> FileResponse:
         return download(path.rpartition("/")[2], files.read_file(self.id, path))
 
-    @documented("upload_project_file", dict, request=BYTES)
+    @documented("upload_project_file", ListedFile, request=BYTES)
     def put(self, request: Request, id: UUID, path: str) -> Response:
         files.store_file(self.id, path, request.body)
         return Response({"path": path, "size": len(request.body)})
 
-    @documented("delete_project_file", dict)
+    @documented("delete_project_file", Done)
     def delete(self, request: Request, id: UUID, path: str) -> Response:
         if not files.files_of(self.id).filter(path=files.check_path(path)).delete()[0]:
             raise NotFound("file")

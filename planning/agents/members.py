@@ -42,7 +42,9 @@ class Member(Closed):
     """A model with instructions and tools or, if it has a `url`, an HTTP service."""
 
     name: Name
-    skills: tuple[Annotated[Skill, BeforeValidator(_skill)], ...] = Field(min_length=1, max_length=20)
+    skills: tuple[Annotated[Skill, BeforeValidator(_skill, json_schema_input_type=Skill | str)], ...] = Field(
+        min_length=1, max_length=20
+    )
     instructions: Prose = ""
     tools: tuple[ToolServer, ...] = Field((), max_length=10)
     url: WebAddress | None = None

@@ -40,7 +40,7 @@ def storyline(request: HttpRequest, agent: str, slug: str) -> HttpResponse:
         csrf=get_token(request),
         agent=agent,
         members=[member["name"] for member in row.spec["members"]],
-        saved=_saved(row, standing_of(row, slug)),
+        saved=saved_storyline(row, standing_of(row, slug)),
     )
     return show_editor(request, slug, page, crumbs=_crumbs(agent, slug)[:1])
 
@@ -135,7 +135,7 @@ def _crumbs(agent: str, slug: str) -> list[tuple[str, str]]:
     ]
 
 
-def _saved(row: Agent, standing: Standing) -> SavedStoryline:
+def saved_storyline(row: Agent, standing: Standing) -> SavedStoryline:
     written = standing.written
     return SavedStoryline(
         **storyline_row(standing).model_dump(),
@@ -146,4 +146,4 @@ def _saved(row: Agent, standing: Standing) -> SavedStoryline:
 
 
 def _answer(row: Agent, standing: Standing) -> HttpResponse:
-    return JsonResponse(_saved(row, standing).model_dump(mode="json"))
+    return JsonResponse(saved_storyline(row, standing).model_dump(mode="json"))

@@ -19,7 +19,9 @@ def listed(value: object) -> object:
     return [str(each) if type(each) in (int, float) else each for each in values]
 
 
-Values = Annotated[tuple[Label, ...], BeforeValidator(listed)]
+Values = Annotated[
+    tuple[Label, ...], BeforeValidator(listed, json_schema_input_type=str | float | list[str | float])
+]
 
 
 class Test(Closed):

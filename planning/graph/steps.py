@@ -1,9 +1,9 @@
 """A plan as data: steps, what each needs, and when each applies."""
 
 from collections.abc import Iterable
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from planning.checklists.items import Item
 from planning.graph.rules import Rule
@@ -63,6 +63,8 @@ class CellStep(BaseStep):
 
 
 Step = AgentStep | GuidedStep | CellStep
+#: Schemas describe it as a step, but it is left to the validator, which names all its faults at once.
+WrittenStep = Annotated[Any, BeforeValidator(lambda step: step, json_schema_input_type=Step)]
 
 
 class Graph(Closed):

@@ -37,7 +37,7 @@ Host = Annotated[str, AfterValidator(_host)]
 Seconds = Annotated[float, Field(gt=0, le=3600)]
 Count = Annotated[int, Field(ge=1, le=1_000_000_000)]
 # In a bundle, null counts as left out, and what is left out is kept. So it is "" that lifts a limit.
-LIFTED_BY_BLANK = BeforeValidator(lambda value: None if value == "" else value)
+LIFTED_BY_BLANK = BeforeValidator(lambda value: None if value == "" else value, str | int | None)
 
 
 class EndpointSpec(Closed):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from http import HTTPStatus
+from typing import Any
 
 import orjson
 from django.http import HttpRequest, HttpResponse
@@ -37,6 +38,17 @@ def problem_response(problem: Problem) -> HttpResponse:
     if problem.retry_after:
         response["Retry-After"] = problem.retry_after
     return response
+
+
+async def send_problem(send: Any, problem: Problem, *, close: bool = False) -> None:
+    """For an ASGI application, which has no Django around it."""
+    response = problem_response(problem)
+    response["Content-Length"] = len(response.content)
+    if close:
+        response["Connection"] = "close"
+    headers = [(name.lower().encode(), value.encode()) for name, value in response.items()]
+    await send({"type": "http.response.start", "status": problem.status, "headers": headers})
+    await send({"type": "http.response.body", "body": response.content})
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:

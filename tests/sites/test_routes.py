@@ -14,6 +14,7 @@ from planning.agents.config import AgentConfig
 from planning.editing.agents import save_agent
 from planning.editing.storylines import publish_draft
 from planning.storylines import StorylineDraft
+from realtime.webhooks.subscriptions import Subscription, save_webhook, send_test
 from tenants.access.keys import issue_key
 from tenants.models import ApiKey, Endpoint, Grant, Invitation, Membership, OperatorInvitation, Person, Tenant
 from tenants.scope import as_tenant
@@ -65,6 +66,13 @@ ADMIN = {
     "data/": (ADMINS, ADMINS),
     "data/user/": (NOBODY, ADMINS),
     "data/conversations/{conversation}/": (ADMINS, ADMINS),
+    "webhooks/": (ADMINS, ADMINS),
+    "webhooks/secret/": (NOBODY, ADMINS),
+    "webhooks/{webhook}/": (ADMINS, ADMINS),
+    "webhooks/{webhook}/test/": (NOBODY, ADMINS),
+    "webhooks/{webhook}/replay/": (NOBODY, ADMINS),
+    "webhooks/{webhook}/deliveries/{delivery}/": (ADMINS, ADMINS),
+    "webhooks/{webhook}/delete/": (NOBODY, ADMINS),
     "keys/": (ADMINS, ADMINS),
     "keys/{key}/revoke/": (NOBODY, ADMINS),
     "people/": (ADMINS, ADMINS),
@@ -134,8 +142,11 @@ def fill_tenant(history, mark):
         history.answer(conversation, f"findme {mark}")
         plan = history.await_approval(conversation, {"for": mark})
         history.runtime.wait_for(update_catalog())
+        webhook = save_webhook(Subscription(url=f"http://127.0.0.1:9/{mark}"), actor=mark)
         return {
             "row": tenant,
+            "webhook": webhook.id,
+            "delivery": send_test(webhook, actor=mark).id,
             "tenant": tenant.id,
             "endpoint": endpoint.id,
             "person": person.id,

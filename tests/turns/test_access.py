@@ -37,6 +37,46 @@ ROUTES = {
     "POST /projects": (201, 201, 201, 403, 403, 403, 201),
     "GET /projects/{id}/conversations": (200, 200, 200, 404, 403, 404, 404),
     "POST /projects/{id}/cells": (201, 201, 201, 404, 201, 404, 404),
+    "POST /conversations/{id}/ag-ui": (200, 200, 200, 404, 200, 404, 404),
+    "POST /agents/{slug}/ag-ui": (200, 200, 200, 403, 403, 403, 200),
+    "GET /agents": (200, 200, 403, 403, 403, 403, 200),
+    "GET /agents/{slug}/config": (200, 200, 403, 403, 403, 403, 200),
+    "GET /agents/{slug}/versions": (200, 200, 403, 403, 403, 403, 200),
+    "GET /agents/{slug}/versions/{number}": (200, 200, 403, 403, 403, 403, 200),
+    "GET /agents/{slug}/storylines": (200, 200, 403, 403, 403, 403, 200),
+    "GET /agents/{slug}/storylines/{storyline}": (200, 200, 403, 403, 403, 403, 200),
+    "GET /approvals": (200, 200, 403, 403, 403, 403, 200),
+    "GET /usage": (200, 200, 403, 403, 403, 403, 200),
+    "GET /webhooks": (200, 403, 403, 403, 403, 403, 200),
+    "GET /retention": (200, 403, 403, 403, 403, 403, 200),
+    "POST /conversations/{id}/export": (200, 403, 403, 404, 403, 404, 404),
+    "POST /conversations/{id}/erase": (200, 403, 403, 404, 403, 404, 404),
+    # An empty body gets those who may as far as a 422, and changes nothing in the shared tenant.
+    "POST /plans/{id}/approvals/{number}": (422, 422, 403, 404, 403, 404, 404),
+    **dict.fromkeys(
+        (
+            "POST /agents",
+            "PUT /agents/{slug}/config",
+            "POST /agents/{slug}/storylines",
+            "PUT /agents/{slug}/storylines/{storyline}",
+            *(
+                f"POST /agents/{{slug}}/storylines/{{storyline}}/{verb}"
+                for verb in ("publish", "withdraw", "discard")
+            ),
+        ),
+        (422, 422, 403, 403, 403, 403, 422),
+    ),
+    **dict.fromkeys(
+        ("POST /webhooks", "PUT /retention", "POST /users/export", "POST /users/erase"),
+        (422, 403, 403, 403, 403, 403, 422),
+    ),
+    "GET /webhooks/{id}": (200, 403, 403, 403, 403, 403, 404),
+    "PUT /webhooks/{id}": (422, 403, 403, 403, 403, 403, 404),
+    "DELETE /webhooks/{id}": (200, 403, 403, 403, 403, 403, 404),
+    "GET /webhooks/{id}/deliveries": (200, 403, 403, 403, 403, 403, 404),
+    "POST /webhooks/{id}/test": (202, 403, 403, 403, 403, 403, 404),
+    "POST /webhooks/{id}/replay": (202, 403, 403, 403, 403, 403, 404),
+    "POST /webhooks/{id}/deliveries/{delivery}/replay": (202, 403, 403, 403, 403, 403, 404),
     **dict.fromkeys(
         (
             "GET /projects/{id}",
@@ -67,6 +107,7 @@ BODIES = {
     "notebook": {"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": []},
     "{cell}": {"source": "New"},
     "run": {"scope": "all"},
+    "ag-ui": {"threadId": "t", "runId": "r", "messages": []},
 }
 
 
@@ -88,6 +129,18 @@ def test_each_role_gets_its_status(keys, api, model, service, route):
 
     def status_for(caller):
         names = {"id": ids.get(template.split("/")[1], chat.id), "slug": "team", "card": "card-1", "run": "1"}
+        names |= {"number": 1, "storyline": "intake"}
+        if template.startswith("/agents/{slug}/storylines"):
+            names["slug"] = "desk"
+        if template.endswith("{id}/erase") and caller is keys["admin"]:
+            names["id"] = api.chat().id
+        if template.startswith("/webhooks/"):
+            admin = keys["admin"]
+            names["id"] = admin.expect(201, "POST", "/webhooks", {"url": "http://127.0.0.1:9/"})["id"]
+            names["delivery"] = admin.expect(202, "POST", f"/webhooks/{names['id']}/test")["id"]
+            status = caller.call(method, template.format(**names), body).status
+            admin.call("DELETE", f"/webhooks/{names['id']}")
+            return status
         if "{file}" in template:
             names["file"] = chat.upload("a.txt", b"Text")
         if "{path}" in template:
@@ -101,7 +154,9 @@ def test_each_role_gets_its_status(keys, api, model, service, route):
     assert statuses == ROUTES[route]
     for secret in ("", "pl_admin_wrong", chat.user.secret[:-3]):
         assert status_for(replace(chat.user, secret=secret)) == 401
-    chat.replies(1 + statuses.count(202) + statuses.count(201) * template.count("/plans"))
+    chat.replies(
+        1 + statuses.count(202) * template.count("/messages") + statuses.count(201) * template.count("/plans")
+    )
 
 
 def test_the_table_covers_every_call_in_the_schema(api):
@@ -110,7 +165,9 @@ def test_the_table_covers_every_call_in_the_schema(api):
         f"{method.upper()} {path[7:]}" for path, methods in schema["paths"].items() for method in methods
     }
     assert calls == set(ROUTES)
-    assert set(re.findall(r"#/components/schemas/(\w+)", str(schema))) <= set(schema["components"]["schemas"])
+    assert set(re.findall(r"#/components/schemas/([\w-]+)", str(schema))) <= set(
+        schema["components"]["schemas"]
+    )
 
 
 def test_someone_elses_looks_the_same_as_nobodys(keys, chat):

@@ -2,18 +2,25 @@
 
 import json
 from argparse import ArgumentParser
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
+from planloom.reference.openapi import openapi
 from planning.editing.shapes import editor_schema
-from realtime.schema import frame_schema
+from realtime.schema import PUBLISHED, json_schema
 
-SCHEMAS = {"frames": frame_schema, "editors": editor_schema}
+SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
+    **{name: partial(json_schema, name) for name in PUBLISHED},
+    "openapi": openapi,
+    "editors": editor_schema,
+}
 
 
 class Command(BaseCommand):
-    help = "Print the JSON Schema of the socket's frames, or of what the admin site's editors are given."
+    help = "Print a JSON Schema, or the OpenAPI document. With no name, that of the server's frames."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -53,7 +53,7 @@ export class Project {
   }
 
   chats() {
-    return this.#call<{ results: ChatEntry[] }>("/conversations");
+    return this.session.list<ChatEntry>(`/projects/${this.id}/conversations`);
   }
 
   startChat(agent: string) {
@@ -97,7 +97,7 @@ export class Project {
   }
 
   files() {
-    return this.#call<{ results: ProjectFile[] }>("/files");
+    return this.session.list<ProjectFile>(`/projects/${this.id}/files`);
   }
 
   async upload(file: File): Promise<Answer<object>> {

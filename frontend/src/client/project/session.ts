@@ -39,12 +39,24 @@ export class Session {
     return this.#pass.use((token) => this.api.call<T>(token, path, body, manner));
   }
 
+  /** A whole list, however many pages it has. */
+  async list<T>(path: string): Promise<Answer<{ results: T[] }>> {
+    const results: T[] = [];
+    for (let query = ""; ; ) {
+      const answer: Answer<{ results: T[]; next_after?: string | null }> = await this.call(path + query);
+      if (answer.problem) return answer;
+      results.push(...answer.value.results);
+      if (!answer.value.next_after) return { value: { results } };
+      query = `?limit=1000&after=${encodeURIComponent(answer.value.next_after)}`;
+    }
+  }
+
   async renew(): Promise<void> {
     await this.#pass.renew();
   }
 
   projects() {
-    return this.call<{ results: { id: string; name: string }[] }>("/projects");
+    return this.list<{ id: string; name: string }>("/projects");
   }
 
   createProject(name: string) {

@@ -1,0 +1,1 @@
+"""Webhooks: what the log says of plans, sent to a tenant's own servers."""
