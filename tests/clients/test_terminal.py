@@ -23,7 +23,7 @@ SPELT_OUT = r"\x1b]0;owned\x07\x1b[2J\x9b31m\r[red]text[/red]"
 def variables(api, tmp_path):
     """Settings that would stop any other command."""
     yield {
-        "PLANLOOM_KEY": api.secret,
+        "PLANLOOM_API_KEY": api.secret,
         "HOME": str(tmp_path / "home"),
         "DATABASE_URL": "nonsense",
         "TERM": "xterm",

@@ -17,7 +17,7 @@ from planloom.terminal.remote import Refused, Remote
 from planloom.terminal.screen import Screen, harmless
 from planloom.terminal.session import Session
 
-KEY_VARIABLE = "PLANLOOM_KEY"
+KEY_VARIABLE = "PLANLOOM_API_KEY"
 FIELDS = ("agent", "user", "locale", "project")
 
 
