@@ -5,15 +5,19 @@ import pty
 import select
 import signal
 import subprocess
+from contextlib import aclosing
 
+import aiohttp
 import pytest
 
+from planloom.terminal.remote import Remote
 from tests.support.api import until
 from tests.support.deployment import PLANLOOM
 from tests.support.guides import USUAL
 from tests.support.model_server import Reply
 from tests.support.services import free_port
 from tests.support.team import draft, script, step
+from tests.support.tokens import expiring
 
 ESCAPES = "\x1b]0;owned\x07\x1b[2J\x9b31m\r[red]text[/red]"
 SPELT_OUT = r"\x1b]0;owned\x07\x1b[2J\x9b31m\r[red]text[/red]"
@@ -104,3 +108,13 @@ def test_a_start_that_cannot_work_says_why(piped, api):
     assert "does not answer" in piped(f"http://127.0.0.1:{free_port()}", "--agent", "team", status=1)
     assert "no such agent" in piped(api.url, "--agent", "nobody", status=1)
     assert "starts with http" in piped("localhost:8000", status=1)
+
+
+async def test_a_socket_whose_token_ends_comes_back_with_a_new_one(api):
+    async with aiohttp.ClientSession() as http:
+        remote = Remote(http, api.url, api.secret)
+        await remote.start({"agent": "team"})
+        remote._token = expiring(remote._token, -1)
+        async with aclosing(remote.frames(lambda: 0)) as frames:
+            refusal, loss, snapshot = [await anext(frames) for _ in range(3)]
+    assert (refusal["code"], loss, snapshot["type"]) == ("token_expired", None, "snapshot")
