@@ -11,6 +11,8 @@ COPY requirements/ requirements/
 RUN pip install --no-cache-dir --require-hashes --requirement requirements/bootstrap.txt
 COPY . .
 COPY --from=pages /src/planloom/web planloom/web
+# The pages are built already, which is all that the build's hook would do.
+ENV HATCH_BUILD_NO_HOOKS=true
 # As constraints, the lock file pins what the server needs and brings in none of the tools.
 RUN uv venv /opt/planloom \
     && uv pip install --python /opt/planloom/bin/python --no-cache --compile-bytecode \

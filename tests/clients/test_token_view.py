@@ -19,7 +19,9 @@ PAGE = Path(__file__).parents[2] / "docs" / "widget.md"
 def test_it_resumes_starts_afresh_and_replaces_what_is_gone(deployment, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     server, session = deployment.api("acme", "server"), {}
-    names = {each.__name__: each for each in (json, requests, partial, HttpResponse, JsonResponse, csrf_exempt)}
+    names = {
+        each.__name__: each for each in (json, requests, partial, HttpResponse, JsonResponse, csrf_exempt)
+    }
     names |= {"require_POST": require_POST, "PLANLOOM": server.url, "SERVER_KEY": server.secret}
     exec(re.search(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)[1], names)
 
