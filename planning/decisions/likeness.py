@@ -35,7 +35,7 @@ def profile(member: Member) -> str:
 async def nearest(counsel: Counsel, said: Sequence[str], known: Sequence[str]) -> list[float] | None:
     """For each of `said`, its likeness to the nearest of `known`."""
     rows = await counsel.compare(said, known)
-    return rows and [max(row) for row in rows]
+    return [max(row) for row in rows] if rows else None
 
 
 async def subject_fit(

@@ -24,7 +24,7 @@ async def is_within(counsel: Counsel, situation: Situation, *, task: str = "") -
     if (odds := odds_of(await counsel.ask(prompt), "fit", "related", ("unrelated",))) is None:
         return None
     if hesitant(odds):
-        welcome = (*LANDMARKS["chat"], *LANDMARKS["business"], *clauses(task))
+        welcome = [*LANDMARKS["chat"], *LANDMARKS["business"], *clauses(task)]
         fit = await subject_fit(counsel, situation.request, situation.agent.remit, also=welcome)
         odds += BENEFIT_OF_DOUBT + (FIT_WEIGHT * (fit[0] - fit[1]) if fit else BENEFIT_OF_DOUBT)
     return odds > 0

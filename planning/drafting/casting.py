@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
+
+from pydantic_core import from_json, to_json
 
 from planning.decisions.counsel import Counsel
 from planning.decisions.likeness import ANY_FIT, profile
@@ -17,6 +20,23 @@ FINDER_FIT = 0.4
 SEARCH_STEP = "search"
 SEARCHES = re.compile(r"\b(?:search|find|looks? up)", re.IGNORECASE)
 TAKES_AN_ID = re.compile(r"\b(?:ID|id|identifier)\b")
+
+
+def without_loop(answer: Completion) -> Completion:
+    """An unsure planner can repeat its steps until the token cap. Its plan is what came before that."""
+    if answer.finish != "length":
+        return answer
+    try:
+        plan = from_json(answer.text, allow_partial=True)
+        # The last one is unfinished.
+        steps = [(str(step["title"]), str(step["member"])) for step in plan["steps"][:-1]]
+    except (ValueError, KeyError, TypeError):
+        return answer
+    distinct = len(set(steps))
+    looped = len(set(steps[:distinct])) == distinct and len(steps) >= 2 * distinct > 0
+    if not looped or all(certainty(answer, "member", number) >= CERTAIN for number in range(len(steps))):
+        return answer
+    return replace(answer, text=to_json({**plan, "steps": plan["steps"][:distinct]}).decode(), finish="stop")
 
 
 async def recast(

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planning.decisions.answers import TEXT, one_of
 from planning.decisions.counsel import Counsel
-from planning.drafting.casting import missing_search, recast
+from planning.drafting.casting import missing_search, recast, without_loop
 from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
 from planning.graph.steps import Graph, Step
 from planning.graph.validator import validate
@@ -48,7 +48,7 @@ async def read_team_draft(
 ) -> Graph:
     """The whole plan: what is `done`, and then the draft."""
     agent = situation.agent
-    plan, steps = read_outline(answer, agent)
+    plan, steps = read_outline(without_loop(answer), agent)
     drop_placeholders(steps)
     named, kind = (str(plan.pop(note, "none")) for note in NOTES)
     if await recast(counsel, answer, situation, steps) and not done:

@@ -1,5 +1,7 @@
 """A model that hesitates is corrected. One that is sure, or gives no probabilities, is not."""
 
+from dataclasses import replace
+
 import pytest
 
 from planning.agents.spec import AgentSpec
@@ -12,6 +14,7 @@ from planning.decisions.triage import choose_storyline, is_within
 from planning.decisions.verdict import read_verdict
 from planning.drafting.team import read_team_draft, team_draft_prompt
 from planning.prompts.rendering import Situation
+from tenants.problems import Invalid
 from tests.support.team import draft, step
 
 SKILLS = {"florist": "Sends flowers", "taxi": "Orders a taxi", "baker": "Bakes cakes and bread"}
@@ -187,3 +190,18 @@ async def test_a_forgotten_search_is_added(counsel, finder, doubts, added):
     graph = await read_team_draft(given, await given.ask(team_draft_prompt(situation, [])), situation)
     expected = [("wines", ()), ("prices", ("search",))] if added else [("prices", ())]
     assert [(each.member, each.needs) for each in graph.steps] == expected
+
+
+@pytest.mark.parametrize(("ids", "kept"), [("abababa", 2), ("abababca", None), ("abcdefg", None)])
+async def test_a_draft_that_loops_keeps_its_first_round_only_if_nothing_is_lost(counsel, ids, kept):
+    given = counsel(
+        draft(*({**step(id, member="taxi"), "title": f"Order taxi {id}"} for id in ids)), torn("taxi", "x")
+    )
+    situation = to(TEAM, "Some taxis")
+    whole = await given.ask(team_draft_prompt(situation, []))
+    reading = read_team_draft(given, replace(whole, text=whole.text[:-20], finish="length"), situation)
+    if kept:
+        assert len((await reading).steps) == kept
+    else:
+        with pytest.raises(Invalid):
+            await reading

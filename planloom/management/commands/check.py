@@ -33,7 +33,7 @@ class Command(check.Command):
         )
         parser.add_argument("--timeout", type=float, default=300, help="seconds for one turn")
 
-    def handle(self, *names: str, **options: Any) -> None:
+    def handle(self, *names: Any, **options: Any) -> None:
         # An app's label is an identifier, and a file's name hardly ever is.
         if all(name.isidentifier() and not Path(name).is_file() for name in names):
             super().handle(*names, **options)
