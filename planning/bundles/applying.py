@@ -10,7 +10,7 @@ from planning.agents.spec import AgentSpec
 from planning.bundles.differences import Difference, Trail
 from planning.bundles.secrets import restored
 from planning.bundles.spec import AgentEntry, Bundle
-from planning.editing.agents import write_agent
+from planning.editing.agents import KEEPS_ITS_KIND, write_agent
 from planning.models import Agent, Storyline
 from planning.storylines import publish, withdraw
 from tenants.models import Endpoint, Tenant
@@ -56,6 +56,8 @@ def _store(bundle: Bundle) -> None:
 
 def _store_agent(agent: AgentEntry, place: str) -> None:
     stored = Agent.objects.select_for_update().filter(slug=agent.slug).first()
+    if stored and stored.spec["kind"] != agent.kind:
+        raise Invalid([replace(KEEPS_ITS_KIND, place=f"{place}.kind")])
     before = {each.name: each for each in AgentSpec.model_validate(stored.spec).members} if stored else {}
     members = tuple(
         _with_secrets(each, before.get(each.name), f"{place}.members[{index}]")

@@ -9,8 +9,8 @@ from planning.bundles.spec import Bundle
 from tenants.problems import Malformed, parse
 
 
-def read_bundle(path: Path, *, extra_endpoints: Sequence[dict[str, object]] = ()) -> Bundle:
-    return bundle_in(Document.at(path), extra_endpoints=extra_endpoints)
+def read_bundle(path: Path) -> Bundle:
+    return bundle_in(Document.at(path))
 
 
 def bundle_in(document: Document, *, extra_endpoints: Sequence[dict[str, object]] = ()) -> Bundle:

@@ -15,6 +15,8 @@ from tenants.models import Assignment, Endpoint
 from tenants.problems import Fault, Invalid, NotFound, StaleRevision
 from tenants.provisioning.rules import keeping_rules
 
+KEEPS_ITS_KIND = Fault("bad_shape", "kind", "An agent keeps its kind. Add another agent instead.")
+
 
 def agent_row(slug: str, *, locked: bool = False) -> Agent:
     rows = Agent.objects.select_for_update() if locked else Agent.objects.all()
@@ -79,7 +81,7 @@ def _faults(config: AgentConfig, row: Agent | None) -> Iterator[Fault]:
     if row is None:
         return
     if row.spec["kind"] != config.kind:
-        yield Fault("bad_shape", "kind", "An agent keeps its kind. Add another agent instead.")
+        yield KEEPS_ITS_KIND
         return
     for storyline in Storyline.objects.filter(agent=row, current=True):
         for fault in draft_of(storyline).faults(config):

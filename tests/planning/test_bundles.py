@@ -254,6 +254,12 @@ def test_secrets_come_from_the_environment(read, monkeypatch, key):
     assert bundle.tenants[0].agents[0].member("editor").url == "https://example.com/?key=k3y"
 
 
+def test_an_agent_keeps_its_kind(apply):
+    apply(BUNDLE)
+    with pytest.raises(CommandError, match=r"acme.yaml:11: .* keeps its kind"):
+        apply(BUNDLE.replace("kind: team", "kind: guide"))
+
+
 def test_an_endpoint_cannot_move_out_from_under_a_pinned_tenant(read):
     apply_bundle(read(BUNDLE))
     with pytest.raises(Problem, match="outside the tenant's regions"):

@@ -5,7 +5,6 @@ import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, get_args
 
 from django.conf import settings
@@ -27,7 +26,8 @@ from planloom.home import home
 from planloom.migrating import require_database
 from planloom.serving import serve
 from planning.bundles.applying import apply_bundle
-from planning.bundles.reading import read_bundle
+from planning.bundles.documents import Document
+from planning.bundles.reading import bundle_in
 from planning.bundles.spec import Bundle
 from planning.similarity.loading import similarity
 from tenants.problems import Problem
@@ -96,10 +96,8 @@ class Command(BaseCommand):
 
 
 def _examples(tools: str, **endpoint: object) -> Bundle:
-    with TemporaryDirectory() as folder:
-        filled = Path(folder, EXAMPLES.name)
-        filled.write_bytes(EXAMPLES.read_bytes().replace(PLACEHOLDER_URL.encode(), tools.encode()))
-        return read_bundle(filled, extra_endpoints=[ENDPOINT | endpoint])
+    filled = EXAMPLES.read_bytes().replace(PLACEHOLDER_URL.encode(), tools.encode())
+    return bundle_in(Document(EXAMPLES.name, filled), extra_endpoints=[ENDPOINT | endpoint])
 
 
 @contextmanager
