@@ -3,8 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.accounts import new_email
 from tests.support.axe import serious_findings
 from tests.support.guides import DESERVED, USUAL
+from tests.support.model_server import Reply
 from tests.support.team import script
 
 
@@ -111,3 +113,32 @@ def test_one_click_turns_a_generated_plan_into_a_draft_storyline(admin, deployme
 
     expect(admin.get_by_test_id("node")).to_contain_text(["Locate the passport"])
     expect(button(admin, "Publish")).to_be_enabled()
+
+
+def test_the_settings_say_what_the_operators_test_call_found(page, deployment, model):
+    model.script = lambda call: Reply("Bad request", status=400) if "temperature" in call.body else "ready"
+    tenant = {
+        "slug": "fussy",
+        "tier": "pro",
+        "features": {"dynamic_planner": True},
+        "models": {"quick": "fussy", "planning": "fussy"},
+        "agents": [{"slug": "desk", "kind": "guide"}],
+    }
+    endpoint = {"name": "fussy", "api": "openai", "base_url": model.url, "model": "chat"}
+    deployment.apply({"endpoints": [endpoint], "tenants": [tenant]})
+    password = deployment.run("operator", email := new_email()).stdout.strip()
+    deployment.run("person", "fussy", email, "--role", "viewer")
+    page.goto(f"{deployment.urls[0]}/operator/endpoints/?q=fussy")
+    page.get_by_label("Email").fill(email)
+    page.get_by_label("Password").fill(password)
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="fussy").click()
+    button(page, "Make a test call").click()
+    expect(page.get_by_text("left out of every call")).to_be_visible()
+
+    page.goto(f"{deployment.urls[0]}/admin/agents/desk/")
+
+    # Once for quick decisions, and once for the Dynamic Planner.
+    expect(page.get_by_text("fussy ignores JSON schemas")).to_have_count(2)
+    expect(page.get_by_text("fussy takes no temperature, so none is sent")).to_have_count(2)
+    expect(page.get_by_label("Largest plan")).to_be_disabled()

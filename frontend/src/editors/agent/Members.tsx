@@ -160,7 +160,7 @@ function ServerForm({ server }: { server: Spot<ToolServer> }) {
           help="One name a line. Default: none."
         />
       </div>
-      <Choice
+      <Choice<typeof scope.value>
         spot={scope}
         label="Approval of tool calls"
         help="Default: nobody's."

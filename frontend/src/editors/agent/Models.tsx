@@ -15,6 +15,20 @@ function described({ name, model, region }: ModelChoice): string {
   return `${name} (${region ? `${model}, ${region}` : model})`;
 }
 
+/** What the operator's test call found not to work. */
+function Shortcomings({ of: { name, ignores_schemas, takes_no_temperature } }: { of: ModelChoice }) {
+  return (
+    <>
+      {ignores_schemas && (
+        <p className="ed-warning">{name} ignores JSON schemas, so more of its answers will be unreadable.</p>
+      )}
+      {takes_no_temperature && (
+        <p className="ed-warning">{name} takes no temperature, so none is sent to it.</p>
+      )}
+    </>
+  );
+}
+
 export function ModelPicker({
   agent,
   job,
@@ -36,14 +50,7 @@ export function ModelPicker({
           No model is assigned for this, so the agent cannot work. Ask the operator.
         </p>
       )}
-      {used?.ignores_schemas && (
-        <p className="ed-warning">
-          {used.name} ignores JSON schemas, so more of its answers will be unreadable.
-        </p>
-      )}
-      {used?.takes_no_temperature && (
-        <p className="ed-warning">{used.name} takes no temperature, so none is sent to it.</p>
-      )}
+      {used && <Shortcomings of={used} />}
     </>
   );
   const options = [
@@ -75,10 +82,11 @@ export function DynamicPlanner({
           {plans_dynamically ? "On" : "Off"}
         </span>
       </p>
-      <p className="ed-help">
+      <div className="ed-help">
         It lets a guide draft a checklist for a task that has no storyline. It needs the Pro tier, and only
         the operator can set it.
-      </p>
+        {model && plans_dynamically && <Shortcomings of={model} />}
+      </div>
     </div>
   );
 }
