@@ -15,12 +15,10 @@ from execution.privacy.export import export
 from execution.privacy.retention import MAX_DAYS, retention_days, set_retention
 from execution.privacy.subjects import OneConversation, OneUser, Subject
 from execution.rest import LogView
-from tenants.access.callers import Role
+from tenants.access.callers import ADMIN
 from tenants.fields import Closed, Label
 from tenants.problems import parse
 from tenants.rest.base import documented
-
-ADMIN: frozenset[Role] = frozenset({"admin"})
 
 
 class NamedUser(Closed):

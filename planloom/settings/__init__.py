@@ -10,6 +10,7 @@ from planloom.settings.work import *
 
 INSTALLED_APPS = [
     "planloom",
+    "realtime",
     "execution",
     "planning",
     "tenants",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from typing import Any, NamedTuple
+from uuid import UUID
 
 from django.db.models import Q
 
@@ -71,4 +72,6 @@ def _was_stopped(start: Stream, under_way: Collection[str]) -> bool:
         | Q(type=StageChanged.type) & (Q(data__stage="cancelled") | Q(data__reason__in=LIMITS))
         | Q(type=StepSkipped.type, data__cause="budget")
     )
-    return StoredEvent.objects.filter(stops, stream__in=plans, stream__conversation=start.id).exists()
+    return StoredEvent.objects.filter(
+        stops, stream__in=list(map(UUID, plans)), stream__conversation=start.id
+    ).exists()

@@ -41,7 +41,7 @@ def collect_batch(after: int = 0) -> int | None:
         by_tenant[tenant].append(id)
     for tenant, ids in by_tenant.items():
         try:
-            # The lock keeps out other collectors, erasure, and the catalog's marking.
+            # The lock keeps out other collectors, erasure, the catalog's marking and changes to webhooks.
             with as_tenant(tenant), catalog_locked():
                 _collect(ids)
         except DATABASE_AWAY:
@@ -53,8 +53,7 @@ def collect_batch(after: int = 0) -> int | None:
 
 def _collect(ids: Collection[int]) -> None:
     bookmarks = list(Bookmark.objects.filter(id__in=ids))
-    # Locked, so that none is deleted from under its new deliveries.
-    webhooks = list(Webhook.objects.order_by("id").select_for_update(no_key=True))
+    webhooks = list(Webhook.objects.all())
     plans = Stream.objects.defer("state").in_bulk([bookmark.stream for bookmark in bookmarks])
     previews = Preview.objects.in_bulk([bookmark.conversation for bookmark in bookmarks])
     deliveries: list[Delivery] = []

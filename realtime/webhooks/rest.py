@@ -10,10 +10,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from execution.models import Delivery, Webhook
-from execution.privacy.rest import ADMIN
 from realtime.webhooks import subscriptions
 from realtime.webhooks.notices import Notice, Topic
 from realtime.webhooks.subscriptions import Subscription
+from tenants.access.callers import ADMIN
 from tenants.problems import parse
 from tenants.rest.base import TenantView, documented
 from tenants.rest.paging import PAGING, Page, page_of_rows

@@ -16,7 +16,8 @@ from tenants.vocabulary import KeyRole
 
 Role = KeyRole | Literal["user", "person"]
 
-STAFF: frozenset[Role] = frozenset({"admin", "developer"})
+ADMIN: frozenset[Role] = frozenset({"admin"})
+STAFF: frozenset[Role] = ADMIN | {"developer"}
 BACKENDS: frozenset[Role] = STAFF | {"server"}
 KEYS: frozenset[Role] = BACKENDS | {"client"}
 WORKERS: frozenset[Role] = BACKENDS | {"person"}

@@ -137,6 +137,25 @@ def test_a_form_is_an_interrupt_and_its_checklist_an_activity(run, api, model):
     assert filled.interrupts[0]["metadata"]["card"]["step"] == "papers"
 
 
+def test_a_sub_plans_form_ends_the_run_though_its_parent_is_open(run, api, model):
+    model.script = script(**USUAL)
+    chat = api.chat("intake")
+    asked = run(chat, None, resolved(chat.card("form"), values={"name": "Ada"})).interrupts
+    form, offer = asked
+    (inner,) = run(chat, None, cancelled(form), resolved(offer, approved=True)).interrupts
+    assert inner["message"] == "Locate the passport"
+
+
+def test_a_run_lasts_while_the_kernel_builds(run, api, model):
+    model.script = script(report="It printed 2.")
+    chat = api.chat("analyst", project=api.expect(201, "POST", "/projects", {"name": "P"})["id"])
+    chat.submit({"id": "a", "title": "Add", "code": "print(1 + 1)"})
+    (review,) = run(chat).interrupts
+    ran = run(chat, None, resolved(review, verdict="execute"))
+    assert (ran.outcome["type"], ran.activities("plan")[0]["stage"]) == ("success", "complete")
+    assert len(ran.said) == len(chat.state()["messages"])
+
+
 def test_an_offer_that_follows_the_reply_is_part_of_the_run(run, api, model):
     judge = json.dumps(dict.fromkeys(("multi_step", "wants_guidance", "in_remit"), "yes"))
     model.script = script(**USUAL | {"judge": Reply(judge, delay=0.3)})
