@@ -77,7 +77,8 @@ def _has_news(plan: Stream, after: int) -> bool:
 
 def _deliveries(plan: Stream, after: int, webhooks: Sequence[Webhook]) -> Iterator[Delivery]:
     records = read(PLAN, str(plan.id), version__lte=plan.version)
-    for notice in notices(str(plan.id), records, after=after):
+    user = Stream.objects.filter(id=plan.conversation).values_list("user", flat=True).first()
+    for notice in notices(str(plan.id), records, after=after, user=user or None):
         for webhook in webhooks:
             if notice.type in webhook.events and notice.timestamp >= webhook.created_at:
                 yield Delivery(

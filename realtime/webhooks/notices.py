@@ -29,7 +29,7 @@ TOPICS: dict[Topic, str] = {
 
 class AboutPlan(BaseModel):
     conversation: str
-    user: str | None
+    user: str | None = Field(description="Null in an anonymous conversation.")
     agent: str
     storyline: str | None = Field(description="As `slug@version`.")
     plan: str
@@ -99,22 +99,24 @@ PlanNotice = StageChangedNotice | ApprovalRequestedNotice | ApprovalAnsweredNoti
 Notice = Annotated[PlanNotice | Tested, Field(discriminator="type")]
 
 
-def notices(plan: str, records: Sequence[Record], *, after: int) -> Iterator[PlanNotice]:
+def notices(plan: str, records: Sequence[Record], *, after: int, user: str | None) -> Iterator[PlanNotice]:
     """`records` is the plan's whole log. Each notice tells of the plan as its commit left it."""
     head = Head(PLAN, plan).after(record.event for record in records[:after])
     for _, group in groupby(records[after:], key=lambda record: record.commit):
         commit, first = list(group), head.version + 1
         head = head.after(record.event for record in commit)
         for version, record in enumerate(commit, first):
-            if notice := _notice(head.state, plan, version, record.event, record.at):
+            if notice := _notice(head.state, plan, user, version, record.event, record.at):
                 yield notice
 
 
-def _notice(plan: Plan, id: str, version: int, event: Event, at: datetime) -> PlanNotice | None:
+def _notice(
+    plan: Plan, id: str, user: str | None, version: int, event: Event, at: datetime
+) -> PlanNotice | None:
     brief = plan.brief
     facts: dict[str, Any] = {
         "conversation": brief.conversation,
-        "user": brief.user or None,
+        "user": user,
         "agent": brief.agent.slug,
         "storyline": brief.storyline,
         "plan": id,

@@ -167,7 +167,7 @@ def _overview(request: HttpRequest, form: WebhookForm, secret: str | None = None
     return admin_site.show(
         request,
         "webhooks/webhooks.html",
-        "Webhooks",
+        "Signing secret" if secret else "Webhooks",
         webhooks=rows,
         form=form,
         secret=secret,

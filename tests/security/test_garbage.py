@@ -79,7 +79,7 @@ def test_no_call_to_the_api_gets_a_500(shop, mode):
         case.path_parameters |= {name: known[name] for name in case.path_parameters if known.get(name)}
         if isinstance(case.body, dict) and isinstance(case.body.get("url"), str):
             # A made-up address could be someone's.
-            case.body["url"] = "http://127.0.0.1:9/"
+            case.body["url"] = f"{api.url}/nowhere"
         response = case.call(base_url=api.url, headers={"Authorization": f"Bearer {api.secret}"})
         case.validate_response(response, checks=[not_a_server_error])
         statuses.add(response.status_code)

@@ -14,7 +14,7 @@ from planning.agents.config import AgentConfig
 from planning.editing.agents import save_agent
 from planning.editing.storylines import publish_draft
 from planning.storylines import StorylineDraft
-from realtime.webhooks.subscriptions import Subscription, save_webhook, send_test
+from realtime.webhooks.subscriptions import Subscription, pause, save_webhook, send_test
 from tenants.access.keys import issue_key
 from tenants.models import ApiKey, Endpoint, Grant, Invitation, Membership, OperatorInvitation, Person, Tenant
 from tenants.scope import as_tenant
@@ -143,10 +143,13 @@ def fill_tenant(history, mark):
         plan = history.await_approval(conversation, {"for": mark})
         history.runtime.wait_for(update_catalog())
         webhook = save_webhook(Subscription(url=f"http://127.0.0.1:9/{mark}"), actor=mark)
+        delivery = send_test(webhook, actor=mark)
+        # So that no other test's courier takes it up.
+        pause(webhook.id, actor=mark)
         return {
             "row": tenant,
             "webhook": webhook.id,
-            "delivery": send_test(webhook, actor=mark).id,
+            "delivery": delivery.id,
             "tenant": tenant.id,
             "endpoint": endpoint.id,
             "person": person.id,

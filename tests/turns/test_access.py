@@ -136,7 +136,7 @@ def test_each_role_gets_its_status(keys, api, model, service, route):
             names["id"] = api.chat().id
         if template.startswith("/webhooks/"):
             admin = keys["admin"]
-            names["id"] = admin.expect(201, "POST", "/webhooks", {"url": "http://127.0.0.1:9/"})["id"]
+            names["id"] = admin.expect(201, "POST", "/webhooks", {"url": f"{api.url}/nowhere"})["id"]
             names["delivery"] = admin.expect(202, "POST", f"/webhooks/{names['id']}/test")["id"]
             status = caller.call(method, template.format(**names), body).status
             admin.call("DELETE", f"/webhooks/{names['id']}")

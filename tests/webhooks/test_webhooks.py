@@ -29,6 +29,7 @@ from tests.support.api import until
 from tests.support.history import GUIDE, chain, open_history
 from tests.support.people import signed_in
 from tests.support.receiver import Receiver
+from tests.support.team import step
 
 pytestmark = pytest.mark.both_modes
 
@@ -248,3 +249,15 @@ def test_an_admin_adds_tests_and_rotates_on_the_page(tenant, history, receiver, 
     actions = ["Added webhook", "Viewed signing secret", "Rotated signing secret", "Tested webhook"]
     assert [entry.action for entry in trail] == actions
     assert "hush" not in str(list(trail.values()))
+
+
+def test_running_servers_send_each_event_once(deployment, service, receiver):
+    admin = deployment.api("backed", "admin")
+    path = f"/webhooks/{admin.expect(201, 'POST', '/webhooks', {'url': receiver.url})['id']}"
+    admin.chat().submit(step("a", member="guarded"))
+    (asked,) = until(lambda: receiver.told("approval.requested"))
+    admin.expect(200, "POST", f"/plans/{asked['plan']}/approvals/{asked['number']}", {"accept": True})
+    until(lambda: "complete" in stages(receiver))
+    until(lambda: not admin.expect(200, "GET", f"{path}/deliveries?state=pending")["results"])
+    admin.expect(200, "DELETE", path)
+    assert (stages(receiver), len(receiver.posts), asked["user"]) == (["running", "complete"], 4, None)
