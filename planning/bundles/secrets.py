@@ -53,7 +53,7 @@ def for_export(data: Any) -> Any:
 
 def restored(address: str, stored: list[str], place: str) -> str:
     """What an exported address stands for: the first of `stored` that is exported so."""
-    if HIDDEN not in address or not CREDENTIAL.search(address) or hidden(address) != address:
+    if not any(found[0].endswith(HIDDEN) for found in CREDENTIAL.finditer(address)):
         return address
     if match := next((each for each in stored if hidden(each) == address), None):
         return match

@@ -185,7 +185,7 @@ def test_anchors_can_be_kept_under_keys_of_their_own(read):
         ("Grüße", '"a\\0b"', 12, "U+0000"),
         ("Grüße", "Note: be brief", 12, "put it in quotes"),
         ("name: editor", "name: editor, instructions: Be brief, please", 16, "a comma ends a text"),
-        ("name: editor", "name: editor, url: 'https://REDACTED@example.com'", 16, "hid a secret"),
+        ("name: editor", "name: editor, url: 'https://REDACTED@example.com?key=s3cret'", 16, "hid a secret"),
         ("    tier", "\ttier", 5, "indented with a tab"),
         ("tenants:", "\xa0tenants:", 3, "no-break space"),
         ("- slug: NAME", "- slug:\xa0NAME", 5, "no-break space"),
