@@ -23,8 +23,10 @@ logger = logging.getLogger(__name__)
 
 Standing = Literal["running", "review", "stalled", "complete", "incomplete", "cancelled", "failed"]
 
-# On SQLite a batch keeps commits waiting, so it is small.
-BATCH = 200
+# Each tenant's share of a batch costs a dozen queries, however small it is.
+BATCH = 4000
+# On SQLite a transaction keeps commits waiting, so it is small.
+NOTES_PER_TRANSACTION = 200
 ROWS_PER_INSERT = 5000
 # A word costs 100 bytes of index, so a long reply's words would take several times the room of its plan.
 REPLY_INDEXED = 300
@@ -50,10 +52,12 @@ def catalog_batch(after: int = 0) -> int | None:
     with across_tenants():
         rows = Backlog.objects.filter(id__gt=after).order_by("id")
         notes = list(rows.values_list("id", "tenant", "stream")[:BATCH])
-    by_tenant: dict[int, dict[int, UUID]] = defaultdict(dict)
+    by_tenant: dict[int, list[dict[int, UUID]]] = defaultdict(lambda: [{}])
     for id, tenant, stream in notes:
-        by_tenant[tenant][id] = stream
-    for tenant, streams in by_tenant.items():
+        if len((shares := by_tenant[tenant])[-1]) == NOTES_PER_TRANSACTION:
+            shares.append({})
+        shares[-1][id] = stream
+    for tenant, streams in ((tenant, share) for tenant, shares in by_tenant.items() for share in shares):
         try:
             with as_tenant(tenant), catalog_locked():
                 # Another process may have been here first.
@@ -126,17 +130,21 @@ class _Update:
         self._save_offers()
 
     def _read_events(self) -> None:
-        unseen = (
-            Q(stream=id, version__gt=self._entries[id].version, version__lte=row.version)
-            for id, row in self._rows.items()
-        )
+        since: dict[int, list[UUID]] = defaultdict(list)
+        for id in self._rows:
+            since[self._entries[id].version].append(id)
+        unseen = (Q(stream__in=ids, version__gt=version) for version, ids in since.items())
         events = StoredEvent.objects.filter(reduce(operator.or_, unseen), type__in=TELLING)
         users = dict(
             Stream.objects.filter(id__in={row.conversation for row in self._rows.values()}).values_list(
                 "id", "user"
             )
         )
-        for stream, type, at, data in events.order_by("version").values_list("stream", "type", "at", "data"):
+        rows = events.order_by("version").values_list("stream", "version", "type", "at", "data")
+        for stream, version, type, at, data in rows:
+            if version > self._rows[stream].version:
+                # Committed since its row was read. It has a note of its own.
+                continue
             entry = self._entries[stream]
             entry.user = users[entry.conversation]
             take_in = self._of_plan if entry.kind == "plan" else self._of_conversation

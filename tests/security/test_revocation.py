@@ -16,7 +16,8 @@ from tenants.access.keys import issue_key
 from tenants.access.refusals import Revoked, Suspended
 from tenants.access.standing import TRUSTED_SECONDS, Issuer
 from tenants.models import Person, Tenant
-from tenants.people.enrolling import Newcomer, enrol, reset_password
+from tenants.people.credentials import reset_password
+from tenants.people.enrolling import Newcomer, enrol
 from tenants.problems import Unauthenticated
 from tenants.sealing import derived_keys
 from tests.security.wire import dismissal, hello
@@ -88,13 +89,13 @@ def test_removing_a_person_closes_the_sockets_of_their_chats(shop):
 @pytest.mark.parametrize("change", ["password", "role"])
 def test_a_new_password_or_a_lesser_role_ends_a_persons_tokens(tenant, change):
     email = f"ada@{tenant.slug}.example"
-    person = enrol(Newcomer(email=email)).person
+    person = enrol(Newcomer(email=email), actor="test").person
     token = issue_token(Issuer.of_person(tenant.id, person), conversation="c")
     assert identify(token).conversation == "c"
     if change == "password":
-        reset_password(person)
+        reset_password(person, actor="test")
     else:
-        enrol(Newcomer(email=email, role="viewer"))
+        enrol(Newcomer(email=email, role="viewer"), actor="test")
     with pytest.raises(Revoked):
         identify(token)
 
