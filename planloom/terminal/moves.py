@@ -16,6 +16,7 @@ HELP = """\
 /yes  /no                 Answer an approval or an offer
 /form                     Fill in the open form, field by field
 /continue  /back  /leave  Move through a guided plan
+/plan TEXT                Ask a notebook agent for a plan to review
 /execute  /build  /revise TEXT  /discard    Give a verdict on a plan in review
 /resume  /cancel          Resume a stalled plan, or cancel a plan
 /quit                     Leave, as Ctrl-D does
@@ -47,6 +48,8 @@ class Moves:
         match command:
             case "/help":
                 self._screen.say(HELP)
+            case "/plan":
+                await self._send(words.strip(), plan=True)
             case "/yes" | "/no":
                 card = self._card("approval", "offer")
                 await self._answer(card, accept=command == "/yes")
@@ -62,10 +65,10 @@ class Moves:
             case _:
                 raise Mistake(f"There is no command {command}. /help lists them.")
 
-    async def _send(self, text: str) -> None:
-        message: dict[str, Any] = {"text": text, "client_id": uuid4().hex}
+    async def _send(self, text: str, **intent: bool) -> None:
+        message: dict[str, Any] = {"text": text, "client_id": uuid4().hex, **intent}
         self.sent.add(message["client_id"])
-        if plan := self._picture.plan_offering("execute"):
+        if not intent and (plan := self._picture.plan_offering("execute")):
             message["reviewing"] = {"plan": plan["id"], "revision": plan["revision"]}
         for tries in count(1):
             try:

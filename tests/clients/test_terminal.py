@@ -15,6 +15,7 @@ from tests.support.api import until
 from tests.support.deployment import PLANLOOM
 from tests.support.guides import USUAL
 from tests.support.model_server import Reply
+from tests.support.projects import Project, analyst
 from tests.support.services import free_port
 from tests.support.team import draft, script, step
 from tests.support.tokens import expiring
@@ -55,6 +56,14 @@ def test_a_plan_is_revised_executed_and_approved(piped, api, model, service):
     for words in ("/execute  /revise TEXT  /discard", "/yes  /no", "[Complete]", "✓ Do c", "c done"):
         assert words in output
     assert output.count("> Pay") == 1
+
+
+def test_a_notebook_plan_shows_its_code_and_is_run_to_the_end(piped, api, model):
+    model.script = analyst()
+    project = Project.of(api)
+    output = piped(api.url, "--agent", "analyst", "--project", project.id, lines=["/plan Add up", "/execute"])
+    assert output.index("print(x + 22)") < output.index("> /execute") < output.index("The answer is there.")
+    assert project.printed()[-1] == "42"
 
 
 def test_a_form_is_filled_in_with_a_file_and_the_conversation_resumed(piped, api, model, tmp_path):
