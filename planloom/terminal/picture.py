@@ -62,12 +62,11 @@ class Picture:
 
     @property
     def working_plans(self) -> list[PlanView]:
-        # A guided plan runs for as long as the person takes, with nothing at work meanwhile.
-        return [
-            plan
-            for plan in self.plans.values()
-            if plan["stage"] in WORKING_STAGES and not plan["stalled"] and plan["kind"] != "guided"
-        ]
+        return [plan for plan in self.plans.values() if _is_working(plan)]
+
+    @property
+    def in_project(self) -> bool:
+        return any(plan["kind"] == "notebook" for plan in self.plans.values())
 
     @property
     def turn_open(self) -> bool:
@@ -81,3 +80,13 @@ class Picture:
         if self.card("approval") or any(plan["stalled"] for plan in self.plans.values()):
             return False
         return self.turn_open or bool(self.working_plans)
+
+
+def _is_working(plan: PlanView) -> bool:
+    # A guided plan runs for as long as the person takes, with nothing at work meanwhile.
+    if plan["stalled"] or plan["kind"] == "guided":
+        return False
+    passing_through = (
+        plan["stage"] == "built" and "document" in plan and plan["document"]["holder"] is not None
+    )
+    return passing_through or plan["stage"] in WORKING_STAGES

@@ -53,9 +53,7 @@ class Session:
                     await self._moves.make(line)
                     if line.startswith("/"):
                         # What the command set off must be known before the next line is judged.
-                        self._take(
-                            await self._remote.call("GET", f"/conversations/{self._remote.conversation}")
-                        )
+                        await self._catch_up()
                 except (Mistake, Refused) as error:
                     # A script's next lines were written for what should have happened.
                     if not self._screen.typed:
@@ -68,6 +66,14 @@ class Session:
             self._redraw()
             self._changed.clear()
             await self._changed.wait()
+            # A project's plans and this chat's messages travel apart, so an end may outrun its reply.
+            if not self._picture.busy and self._picture.in_project:
+                await self._catch_up()
+
+    async def _catch_up(self) -> None:
+        # The socket reports an outage, and makes up for it.
+        with suppress(Refused):
+            self._take(await self._remote.call("GET", f"/conversations/{self._remote.conversation}"))
 
     async def _ask(self, question: str) -> str:
         self._question = question
