@@ -121,6 +121,14 @@ class Publisher:
     def delta(self, conversation: str, delta: Delta) -> None:
         self._add(conversation, delta, urgent=True)
 
+    def extend_delta(self, conversation: str, turn: int, text: str) -> bool:
+        """Add to the turn's last piece, if that has not left yet."""
+        unsent = self._unsent.get(conversation)
+        if not (unsent and isinstance(last := unsent[-1], Delta) and last.turn == turn):
+            return False
+        unsent[-1] = Delta(turn, last.piece, last.text + text)
+        return True
+
     def _add(self, home: str, news: Update | Delta, *, urgent: bool) -> None:
         unsent = self._unsent.setdefault(home, [])
         if unsent and (merged := _merged(unsent[-1], news)):

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import sys
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -81,10 +82,17 @@ async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
 
 async def warm_up(gateway: Gateway) -> None:
     await gateway.warm()
-    # The providers' libraries are millions of lasting objects. Walking them stalls the loop for 0.3 s.
+    tune_interpreter()
+
+
+def tune_interpreter() -> None:
+    """For a server, once it has imported what it needs."""
+    # Libraries are millions of lasting objects, and a collection that walks them stalls the loop for 0.3 s.
     gc.freeze()
     # Nearly all that a step allocates is freed by the next one, with no collection at all.
     gc.set_threshold(20_000)
+    # Beside a busy thread the loop waits this long after each system call, and the default is 5 ms.
+    sys.setswitchinterval(0.0005)
 
 
 @asynccontextmanager

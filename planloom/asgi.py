@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import import_module
 from typing import Any
 
 from a2wsgi import WSGIMiddleware
@@ -11,7 +12,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import path, re_path
 
-from execution.runtime import in_background, open_engine, open_runtime
+from execution.runtime import in_background, open_engine, open_runtime, tune_interpreter
 from execution.upkeep import keep_up
 from planloom.bodies import WholeBodies
 from planloom.cors import CrossOrigin
@@ -80,6 +81,9 @@ def with_runs(django: Any) -> Any:
 
 def create_application() -> ProtocolTypeRouter:
     django: Any = get_wsgi_application()
+    # Django would import every view during the first request.
+    import_module(settings.ROOT_URLCONF)
+    tune_interpreter()
     sockets: dict[str, Any] = {"conversation": ConversationSocket.as_asgi(), "unknown": no_such_socket}
     routes: list[Any] = [
         path("ws/v1/conversations/<uuid:id>", sockets["conversation"]),

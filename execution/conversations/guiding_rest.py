@@ -16,6 +16,7 @@ from execution.conversations.shapes import Card
 from execution.conversations.uploads import find_upload, store_upload
 from execution.plans.rest import PlanAnswer
 from execution.rest import BYTES, download
+from planning.agents.lookup import find_agent
 from tenants.access.callers import BACKENDS, PARTICIPANTS
 from tenants.fields import Label
 from tenants.problems import parse
@@ -76,5 +77,5 @@ class Storylines(InConversation):
 
     @documented("start_storyline", PlanAnswer, status=201)
     def post(self, request: Request, id: UUID, slug: str) -> Response:
-        command = storyline_start(self.agent(), slug, actor=self.caller.actor)
+        command = storyline_start(find_agent(self.chat.agent), slug, actor=self.caller.actor)
         return Response(self.runtime.wait_for(start_plan(self.runtime.journal, self.id, command)).view(), 201)

@@ -16,11 +16,12 @@ from execution.conversations.opening import NewConversation, open_conversation
 from execution.conversations.reading import transcript
 from execution.conversations.shapes import Summary, Transcript
 from execution.conversations.view import open_cards
+from execution.core.machine import Head
 from execution.models import Stream
 from execution.plans.rest import PlanAnswer
+from execution.plans.state import Plan
 from execution.rest import LogView
 from planning.agents.lookup import find_agent
-from planning.agents.spec import AgentSpec
 from planning.graph.steps import WrittenStep
 from planning.graph.validator import validate
 from tenants.access.callers import BACKENDS, KEYS, PARTICIPANTS, STAFF, issue_token, prolong
@@ -87,9 +88,6 @@ class InConversation(LogView):
         self.id = str(ids["id"])
         self.chat = self.runtime.wait_for(find_conversation(self.runtime.journal, self.caller, self.id)).state
 
-    def agent(self) -> AgentSpec:
-        return self.runtime.wait_for(self.runtime.configuration.get(find_agent, self.chat.agent))
-
 
 class ConversationDetail(InConversation):
     roles = {"GET": PARTICIPANTS}
@@ -143,13 +141,13 @@ class Plans(InConversation):
     @documented("submit_plan", PlanAnswer, status=201, request=SubmittedPlan)
     def post(self, request: Request, id: UUID) -> Response:
         """Validate a plan as a draft would be, and run it as a turn of its own."""
-        agent = self.agent()
         body = self.body()
         marks = parse(Marks, {"unattended": body.pop("unattended", False)} if isinstance(body, dict) else {})
-        command = replace(
-            actions.plan_start(validate(body, agent), agent, actor=self.caller.actor),
-            unattended=marks.unattended,
-        )
-        return Response(
-            self.runtime.wait_for(actions.start_plan(self.runtime.journal, self.id, command)).view(), 201
+        return Response(self.runtime.wait_for(self._submit(body, marks)).view(), 201)
+
+    async def _submit(self, plan: object, marks: Marks) -> Head[Plan]:
+        agent = await self.runtime.configuration.get(find_agent, self.chat.agent)
+        start = actions.plan_start(validate(plan, agent), agent, actor=self.caller.actor)
+        return await actions.start_plan(
+            self.runtime.journal, self.id, replace(start, unattended=marks.unattended)
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Protocol, TypeVar, TypeVarTuple, cast
 
 from execution.core.vocabulary import Command, RecordUsage
@@ -60,9 +61,12 @@ class Workbench:
         """Returns the function that streams it, piece by piece."""
         written = self.written = list[str]()
 
+        publisher, pieces = self.tools.publisher, count()
+
         def show(text: str) -> None:
             if text:
-                self.tools.publisher.delta(self.conversation, Delta(turn, len(written), text))
+                if not (written and publisher.extend_delta(self.conversation, turn, text)):
+                    publisher.delta(self.conversation, Delta(turn, next(pieces), text))
                 written.append(text)
 
         return show

@@ -12,11 +12,13 @@ pytestmark = pytest.mark.both_modes
 
 
 def test_the_quick_model_answers_small_talk_and_the_reply_streams(chat, model):
-    model.script = script("small_talk", quick=Reply("Good morning to you", piece_delay=0.02))
+    model.script = script("small_talk", quick=Reply("Good morning to you", piece_delay=0.1))
     with chat.listen() as socket:
         chat.say("Morning!")
         assert socket.reply()["text"] == "Good morning to you"
-    assert [delta["text"] for delta in socket.seen("delta")] == ["Good", " morning", " to", " you"]
+    pieces = [delta["text"] for delta in socket.seen("delta")]
+    assert "".join(pieces) == "Good morning to you"
+    assert len(pieces) > 1
     assert socket.seen("plan") == chat.state()["plans"] == []
     assert [purpose(call) for call in model.calls] == ["route", "quick"]
 
@@ -162,7 +164,8 @@ def test_stopping_a_reply_keeps_the_text_already_shown(chat, model):
     model.script = script("single", chat=Reply("One two three four", hang_after=2))
     with chat.listen() as socket:
         chat.say("Count")
-        socket.next_of("delta"), socket.next_of("delta")
+        while not socket.next_of("delta")["text"].endswith("two"):
+            pass
         socket.send(type="cancel")
         assert socket.reply()["text"] == "One two\n\nStopped before it was finished."
 
