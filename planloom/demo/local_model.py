@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import loky
-import psutil
 from filelock import FileLock
 
 from planloom.demo.daemons import daemon, free_port, is_listening
@@ -23,7 +22,6 @@ from planloom.demo.weights import download
 
 DEMO_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 CONTEXT_TOKENS = 8192
-ROOM_FOR_SLOTS = 14 * 2**30
 IMPORTED_NAME = "imported"
 QWEN2_WORDS = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+"
@@ -68,16 +66,10 @@ def _environment(store: Path, host: str) -> dict[str, str]:
         "OLLAMA_MODELS": str(store / "models"),
         "OLLAMA_NO_CLOUD": "1",
         "OLLAMA_KEEP_ALIVE": "-1",
-        "OLLAMA_NUM_PARALLEL": str(_slots()),
-        # Otherwise a call takes the slot with the longest shared prefix, and so the prompts of one turn
-        # overwrite one another's cache however many slots there are.
-        "OLLAMA_MULTIUSER_CACHE": "1",
+        # Each further slot costs 1.5 GB and saves nothing: a call takes the slot with the longest shared
+        # prefix, so different system prompts overwrite one another's cache however many slots there are.
+        "OLLAMA_NUM_PARALLEL": "1",
     }
-
-
-def _slots() -> int:
-    """Each keeps one prompt's prefix warm, and takes 1.5 GB. A guide's turn has four prompts."""
-    return 4 if psutil.virtual_memory().available > ROOM_FOR_SLOTS else 1
 
 
 @contextmanager
