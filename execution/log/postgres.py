@@ -31,7 +31,14 @@ class PostgresStore:
         return cast(list[Result], results)
 
     async def read(self, batch: Sequence[Lookup]) -> tuple[int, list[Found | None]]:
-        stamp, answers = await self._call(f"SELECT ({STAMP}), planloom_read(%s)", batch)
+        query, reused = f"SELECT ({STAMP}), planloom_read(%s)", self._cursor is not None
+        try:
+            stamp, answers = await self._call(query, batch)
+        except Unavailable:
+            if not reused:
+                raise
+            # The connection may date from before a restart, and a read is safe to repeat.
+            stamp, answers = await self._call(query, batch)
         return stamp, [each and Found(*each) for each in answers]
 
     async def _call(self, query: str, batch: Sequence[object]) -> tuple[Any, ...]:

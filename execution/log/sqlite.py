@@ -71,7 +71,9 @@ def _read(cursor: CursorWrapper, lookup: Lookup) -> Found | None:
     if lookup.stored:
         return Found(version, state and orjson.loads(state), ())
     if lookup.keyed:
-        cursor.execute(f'{EVENTS} AND keyed AND "commit" = %s ORDER BY +version', [stream, lookup.keyed])
+        cursor.execute(
+            f'{EVENTS} AND keyed AND "commit" = %s ORDER BY +version', [stream, UUID(lookup.keyed).hex]
+        )
     else:
         cursor.execute(f"{EVENTS} AND version > %s ORDER BY version", [stream, lookup.after])
     return Found(

@@ -23,7 +23,9 @@ def tasks_twice():
     from planloom.celery import app
 
     send = app.send_task
-    app.send_task = lambda *arguments, **options: [send(*arguments, **options) for _ in range(2)]
+    app.send_task = lambda name, arguments, **options: [
+        send(name, ([stream],), **options) for stream in arguments[0] * 2
+    ]
 
 
 if __name__ == "__main__":
