@@ -10,7 +10,6 @@ from django.conf import settings
 from execution.conversations.uploads import MAX_UPLOAD_BYTES
 from execution.projects.files import MAX_FILE_BYTES
 from tenants.problems import Problem, TooLarge, Unavailable
-from tenants.rest.errors import send_problem
 
 MAX_BODY_BYTES = 1_000_000
 MAX_FORM_BYTES = 6_000_000
@@ -35,12 +34,25 @@ class WholeBodies:
         self._on_disk = 0
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
+        unread = True
+
+        async def noting() -> Any:
+            nonlocal unread
+            unread = (message := await receive()).get("more_body", False)
+            return message
+
         with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
             try:
-                if await self._receive(scope, receive, body):
-                    await self._pass_on(scope, body, receive, send)
+                if await self._receive(scope, noting, body):
+                    await self._pass_on(scope, body, send)
             except Problem as problem:
-                await send_problem(send, problem, close=isinstance(problem, TooSlow))
+                await _refuse(send, problem)
+                # Closing on a client that is still sending resets its connection, and loses the refusal.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(LINGER_SECONDS):
+                        while unread and not isinstance(problem, TooSlow):
+                            await noting()
+                await send({"type": "http.response.body"})
             finally:
                 self._on_disk -= _on_disk(body.seek(0, 2))
 
