@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -10,6 +11,7 @@ from django.conf import settings
 from execution.conversations.uploads import MAX_UPLOAD_BYTES
 from execution.projects.files import MAX_FILE_BYTES
 from tenants.problems import Problem, TooLarge, Unavailable
+from tenants.rest.errors import send_problem
 
 MAX_BODY_BYTES = 1_000_000
 MAX_FORM_BYTES = 6_000_000
@@ -19,6 +21,7 @@ LARGER = (
     (re.compile(r"/(?:admin|operator)/.*"), MAX_FORM_BYTES),
 )
 MAX_BODY_SECONDS = 600
+LINGER_SECONDS = 2
 # A longer body waits on disk, so that slow senders cannot fill the memory.
 IN_MEMORY_BYTES = 64 * 2**10
 MAX_DISK_BYTES = 2**30
@@ -41,18 +44,25 @@ class WholeBodies:
             unread = (message := await receive()).get("more_body", False)
             return message
 
+        async def lingering(message: dict[str, Any]) -> None:
+            """Closing on a client that is still sending resets its connection, and loses the answer."""
+            if message["type"] == "http.response.body":
+                await send({**message, "more_body": True})
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(LINGER_SECONDS):
+                        while unread:
+                            await noting()
+                message = {"type": "http.response.body"}
+            await send(message)
+
         with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
             try:
                 if await self._receive(scope, noting, body):
-                    await self._pass_on(scope, body, send)
+                    await self._pass_on(scope, body, receive, send)
+            except TooSlow as problem:
+                await send_problem(send, problem, close=True)
             except Problem as problem:
-                await _refuse(send, problem)
-                # Closing on a client that is still sending resets its connection, and loses the refusal.
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(LINGER_SECONDS):
-                        while unread and not isinstance(problem, TooSlow):
-                            await noting()
-                await send({"type": "http.response.body"})
+                await send_problem(lingering, problem)
             finally:
                 self._on_disk -= _on_disk(body.seek(0, 2))
 

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 
 import django
 import pytest
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.core.management import call_command
 from django.db.backends.signals import connection_created
 from hypothesis import settings
@@ -44,6 +45,8 @@ def pytest_configure(config):
         config.redis = stack.enter_context(Redis())
         os.environ.update(DATABASE_URL=config.postgres.new_database(), REDIS_URL=config.redis.url)
     django.setup()
+    # In this process only. The servers that tests start hash passwords at full strength.
+    PBKDF2PasswordHasher.iterations = 1000
     call_command("migrate", verbosity=0)
 
 

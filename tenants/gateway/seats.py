@@ -108,15 +108,17 @@ class Usher:
         rows = list(present)
         seated = [row for row in rows if row.seat is not None]
         # A tenant's nth call comes after every other tenant's earlier ones, so a flood cannot fill the queue.
+        # Among equals the tenant that asks for least goes first, or a flood would keep each seat it frees.
         ahead, queue = Counter(row.tenant_id for row in seated), []
+        asked = Counter(row.tenant_id for row in rows)
         for row in rows:
             if row.seat is None:
-                queue.append((ahead[row.tenant_id], row.id, row))
+                queue.append((ahead[row.tenant_id], asked[row.tenant_id], row.id, row))
                 ahead[row.tenant_id] += 1
         taken = {row.seat for row in seated}
         free = (seat for seat in range(limit) if seat not in taken)
         going = {row.call for row in seated}
-        for (_, _, row), seat in zip(sorted(queue)[: max(limit - len(seated), 0)], free, strict=False):
+        for (*_, row), seat in zip(sorted(queue)[: max(limit - len(seated), 0)], free, strict=False):
             # Another process may have seen the queue differently, and been quicker.
             with suppress(db.IntegrityError):
                 if row.process == self._process and tickets.filter(id=row.id).update(seat=seat):

@@ -75,5 +75,6 @@ def test_a_suspended_tenant_starts_no_call_until_it_is_lifted(single, deployment
     time.sleep(1)
     assert (service.steps(), model.calls) == (["a"], [])
     suspend(False)
+    until(lambda: chat.user.call("GET", f"/conversations/{chat.id}").status == 200)
     assert sorted(chat.replies(2)) == ["a done\n\nb done\n\nWritten", "queued done"]
     assert sorted(service.steps()) == ["a", "b", "queued"]

@@ -89,34 +89,16 @@ def in_database(home, statement):
         return database.execute(statement).fetchall()
 
 
-def test_every_printed_address_and_key_works(demo, flags):
-    output = demo(*flags).ready()
-    addresses = CHAT_ADDRESS.findall(output)
+def check_what_is_printed(output):
+    addresses, logins = CHAT_ADDRESS.findall(output), LOGIN.findall(output)
     assert addresses
+    assert logins
     for origin, key, agent in addresses:
         assert fetch(f"{origin}/chat/") == (200, "text/html")
         assert fetch(f"{origin}/api/v1/conversations", key, {"agent": agent})[0] == 201
     origin, _, agent = addresses[0]
     developer_key = re.search(r"Developer key\s+(\S+)", output)[1]
     assert fetch(f"{origin}/api/v1/conversations", developer_key, {"agent": agent, "user": "ada"})[0] == 201
-
-
-def test_a_second_start_prints_the_same_addresses_and_adds_no_keys(demo, flags, tmp_path):
-    first = demo(*flags)
-    addresses = CHAT_ADDRESS.findall(first.ready())
-    first.stop()
-    keys = in_database(tmp_path, "SELECT digest FROM tenants_apikey")
-    assert CHAT_ADDRESS.findall(demo(*flags).ready()) == addresses
-    assert in_database(tmp_path, "SELECT digest FROM tenants_apikey") == keys
-    assert (tmp_path / "demo-keys.json").stat().st_mode & 0o777 == 0o600
-
-
-def test_the_printed_login_opens_one_project_and_outlasts_a_restart(demo, flags):
-    first = demo(*flags)
-    logins = LOGIN.findall(first.ready())
-    first.stop()
-    assert logins
-    assert LOGIN.findall(demo(*flags).ready()) == logins
     for origin, email, password in logins:
         visitor = Visitor(origin)
         assert visitor.sign_in(email, password).status == 302
@@ -125,32 +107,26 @@ def test_the_printed_login_opens_one_project_and_outlasts_a_restart(demo, flags)
         assert session["agents"]
         projects = visitor.send("/api/v1/projects", headers={"Authorization": f"Bearer {session['token']}"})
         assert projects.text.count("Bike rentals") == 1
+    return addresses, logins
 
 
-def test_a_password_that_no_longer_works_is_replaced(demo, flags, tmp_path):
-    first = demo(*flags)
-    first.ready()
-    first.stop()
+def test_what_is_printed_works_outlasts_a_restart_and_is_replaced_once_it_is_broken(demo, flags, tmp_path):
+    """One story, since each start takes seconds. Each run is stopped by another signal."""
+
+    def run(stop):
+        running = demo(*flags)
+        printed = check_what_is_printed(running.ready())
+        assert "already running" in demo(*flags, "--port", 0).refusal()
+        running.stop(stop)
+        assert not is_listening(flags[-1])
+        return printed, in_database(tmp_path, "SELECT digest FROM tenants_apikey")
+
+    first = run(signal.SIGINT)
+    assert run(signal.SIGTERM) == first
+    assert (tmp_path / "demo-keys.json").stat().st_mode & 0o777 == 0o600
     in_database(tmp_path, "UPDATE tenants_person SET password = '!'")
-    origin, email, password = LOGIN.findall(demo(*flags).ready())[0]
-    assert Visitor(origin).sign_in(email, password).status == 302
-
-
-def test_a_key_that_was_deleted_is_replaced(demo, flags, tmp_path):
-    first = demo(*flags)
-    first.ready()
-    first.stop()
     in_database(tmp_path, "DELETE FROM tenants_apikey")
-    origin, key, agent = CHAT_ADDRESS.findall(demo(*flags).ready())[0]
-    assert fetch(f"{origin}/api/v1/conversations", key, {"agent": agent})[0] == 201
-
-
-@STOP_SIGNALS
-def test_a_signal_stops_a_serving_demo(demo, flags, number):
-    running = demo(*flags)
-    running.ready()
-    running.stop(number)
-    assert not is_listening(flags[-1])
+    assert run(signal.SIGHUP) != first
 
 
 @STOP_SIGNALS
@@ -160,11 +136,6 @@ def test_a_signal_stops_a_demo_that_is_still_starting(demo, number):
         starting = demo("--base-url", url, "--model", "slow", "--port", 0)
         with silent.accept()[0]:
             starting.stop(number)
-
-
-def test_a_second_demo_in_the_same_home_is_refused(demo, flags):
-    demo(*flags).ready()
-    assert "already running" in demo(*flags, "--port", 0).refusal()
 
 
 def test_a_busy_port_is_reported_before_any_download(demo, tmp_path):

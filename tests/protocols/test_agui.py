@@ -15,9 +15,9 @@ from planloom.demo.programs import NODE, locate
 from realtime.agui.projection import Projection
 from tests.security.wire import call
 from tests.support.api import until
+from tests.support.deployment import sql
 from tests.support.guides import USUAL
 from tests.support.model_server import Reply
-from tests.support.shops import sql
 from tests.support.team import draft, script, step
 
 pytestmark = pytest.mark.both_modes

@@ -22,8 +22,8 @@ from tenants.models import MonthlyUse
 from tenants.problems import Unavailable, WrongStage
 from tests.security.wire import call
 from tests.support.api import until
+from tests.support.deployment import sql
 from tests.support.services import Redis
-from tests.support.shops import sql
 
 pytestmark = pytest.mark.both_modes
 

@@ -21,9 +21,9 @@ from tenants.outbound.signing import signing_secret
 from tenants.resealing import reseal_all
 from tenants.sealing import seal, unseal
 from tests.support.api import until
-from tests.support.deployment import Deployment
+from tests.support.deployment import Deployment, sql
 from tests.support.services import free_port
-from tests.support.shops import AGENTS, Shop, sql
+from tests.support.shops import AGENTS, Shop
 from tests.support.team import script
 
 FILE = bytes(range(256))

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.support.shops import sql
+from tests.support.deployment import sql
 from tests.support.tokens import claims_of, expiring
 
 HOUR = 3600

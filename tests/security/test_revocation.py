@@ -22,7 +22,7 @@ from tenants.problems import Unauthenticated
 from tenants.sealing import derived_keys
 from tests.security.wire import dismissal, hello
 from tests.support.api import until
-from tests.support.shops import sql
+from tests.support.deployment import sql
 
 pytestmark = pytest.mark.both_modes
 

@@ -1,7 +1,9 @@
 """A whole Planloom as users run it: its commands as processes, in either mode."""
 
+import hashlib
 import json
 import os
+import secrets
 import sqlite3
 import subprocess
 import sys
@@ -70,12 +72,7 @@ class Deployment:
 
     def is_idle(self):
         busy = "kind != 'project' AND (holder > '' OR due_at IS NOT NULL)"
-        query = f"SELECT count(*) FROM execution_stream WHERE {busy}"
-        if not self.production:
-            with closing(sqlite3.connect(self.folder / "planloom.sqlite3")) as database:
-                return not database.execute(query).fetchone()[0]
-        with psycopg.connect(self.env["DATABASE_URL"], options="-c planloom.tenant=*") as database:
-            return not database.execute(query).fetchone()[0]
+        return not sql(self, f"SELECT count(*) FROM execution_stream WHERE {busy}")[0][0]
 
     def log(self):
         return (self.folder / "log").read_text()
@@ -90,10 +87,15 @@ class Deployment:
         path.write_text(json.dumps(bundle))
         self.run("apply", path)
 
-    def api(self, tenant, role="developer"):
-        return Api(
-            self.urls[0], self.run("key", tenant, "--role", role).stdout.strip(), sockets=self.urls[-1]
+    def api(self, tenant, role="developer", *origins):
+        secret = f"pl_{role}_{secrets.token_hex(32)}"
+        sql(
+            self,
+            "INSERT INTO tenants_apikey (tenant_id, role, digest, hint, name, origins) "
+            "VALUES ((SELECT id FROM tenants_tenant WHERE slug = %s), %s, %s, %s, '', %s)",
+            *(tenant, role, hashlib.sha256(secret.encode()).hexdigest(), secret[-6:], json.dumps(origins)),
         )
+        return Api(self.urls[0], secret, sockets=self.urls[-1])
 
     def spawn(self, *arguments):
         with (self.folder / "log").open("a") as log:
@@ -101,3 +103,15 @@ class Deployment:
                 subprocess.Popen([*self.program, *arguments], env=self.env, stdout=log, stderr=log)
             )
         return self._started[-1]
+
+
+def sql(deployment, query, *values):
+    """Far quicker than a command, and no server is told."""
+    if deployment.production:
+        database = psycopg.connect(deployment.env["DATABASE_URL"], options="-c planloom.tenant=*")
+    else:
+        database = sqlite3.connect(deployment.folder / "planloom.sqlite3", timeout=20)
+        query = query.replace("%s", "?")
+    with closing(database), database:
+        cursor = database.execute(query, values or ())
+        return cursor.fetchall() if cursor.description else []

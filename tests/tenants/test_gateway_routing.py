@@ -172,7 +172,9 @@ async def test_a_prompt_that_ollama_would_cut_is_refused(assign, ask, model):
     assert (caught.value.failure, caught.value.usage, len(model.calls)) == ("too_long", None, 1)
 
 
-async def test_a_thousand_calls_are_in_flight_at_once(assign, ask, model):
+async def test_a_thousand_calls_are_in_flight_at_once(assign, ask, model, monkeypatch):
+    # The mock accepts them in this very process, which is busy sending.
+    monkeypatch.setattr("tenants.gateway.transport.CONNECT_SECONDS", 60)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))
     everyone = asyncio.Barrier(1000)

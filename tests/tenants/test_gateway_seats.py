@@ -43,7 +43,7 @@ async def tickets_reach(endpoint, count):
 
 
 async def test_a_quiet_tenant_in_another_process_goes_ahead_of_a_flood(assign, ask, model, gate, make_tenant):
-    endpoint, other = assign(max_concurrent=2), Gateway()
+    endpoint, other = assign(max_concurrent=1), Gateway()
     flood = [asyncio.create_task(ask("flood")) for _ in range(8)]
     await tickets_reach(endpoint, 8)
     with as_tenant(make_tenant().id):
@@ -51,12 +51,12 @@ async def test_a_quiet_tenant_in_another_process_goes_ahead_of_a_flood(assign, a
         prompt = Prompt(system="", lines=(Line("user", "quiet"),), max_tokens=50)
         quiet = asyncio.create_task(other.complete("chat", prompt, agent="", conversation=CONVERSATION))
     await tickets_reach(endpoint, 9)
-    await calls_reach(model, 2)
+    await calls_reach(model, 1)
     await asyncio.sleep(0.3)
-    assert len(model.calls) == 2
+    assert len(model.calls) == 1
     gate.add("all")
     await asyncio.gather(quiet, *flood)
-    assert [call.lines[0][1] for call in model.calls].index("quiet") < 6
+    assert [call.lines[0][1] for call in model.calls].index("quiet") == 1
     await other.close()
     await tickets_reach(endpoint, 0)
 

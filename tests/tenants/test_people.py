@@ -28,9 +28,8 @@ _addresses = count(1)
 def web(tmp_path):
     (tmp_path / "app").mkdir()
     (tmp_path / "app" / "workspace.html").write_text("The workspace")
-    # The real hash takes a third of a second. The tests on a deployment use it.
-    hashers = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    with override_settings(WHITENOISE_ROOT=tmp_path, PASSWORD_HASHERS=hashers):
+    # These visitors come from afar over plain HTTP, which production would redirect.
+    with override_settings(WHITENOISE_ROOT=tmp_path, SECURE_SSL_REDIRECT=False):
         yield tmp_path
 
 

@@ -7,7 +7,9 @@ from tests.support.team import step
 
 
 @pytest.mark.timeout(900)
-def test_a_turn_and_a_plan_run_on_the_135m_model(deployment):
+def test_a_turn_and_a_plan_run_on_the_135m_model(deployment, monkeypatch):
+    # The model's threads spin while they wait for each other, and other tests share the cores.
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     members = [{"name": "poet", "skills": ["Writes poems"]}, {"name": "critic", "skills": ["Reviews poems"]}]
     settings = {"max_tokens": 24, "max_steps": 2, "composition_prompt": "Answer briefly."}
     with tiny_model() as model:
