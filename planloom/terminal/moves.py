@@ -68,7 +68,7 @@ class Moves:
     async def _send(self, text: str, **intent: bool) -> None:
         message: dict[str, Any] = {"text": text, "client_id": uuid4().hex, **intent}
         self.sent.add(message["client_id"])
-        if not intent and (plan := self._picture.plan_offering("execute")):
+        if not intent and (plan := self._picture.plan_offering("revise")):
             message["reviewing"] = {"plan": plan["id"], "revision": plan["revision"]}
         for tries in count(1):
             try:

@@ -160,6 +160,9 @@ class Session:
         picture = self._picture
         # A form comes after the reply that leads up to it.
         due = [card for card in picture.cards if card["kind"] == "approval" or not picture.busy]
+        # /yes answers the first approval, so the others are not shown until it is their turn.
+        first = picture.card("approval")
+        due = [each for each in due if each.get("audience") != "user" or each is first]
         for card in due:
             if card not in self._shown_cards:
                 self._screen.card(card)

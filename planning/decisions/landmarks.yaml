@@ -83,7 +83,6 @@ assent:
   - Yes.
   - Okay.
   - Sure.
-  - Correct.
   - Exactly.
   - Perfect.
   - Please.
@@ -91,11 +90,9 @@ assent:
   - Go ahead.
   - Please do it.
   - I confirm.
-  - That is right.
   - That is fine with me.
   - That works for me.
   - That suits me.
   - It sounds good.
   - This is what I wanted.
-  - You have got it.
   - I agree with all of it.

@@ -37,8 +37,8 @@ def odds_of(
         return None
     if (weighed := beginnings(answer, field)) is None:
         return math.inf if given == word.lower() else -math.inf
-    # A word that is not among the likeliest is at most as likely as the last of them.
-    floor = max(min(weighed.values()), 1e-30)
+    # A word that is not among the likeliest is at most as likely as the last of them, and as all the rest.
+    floor = max(min(*weighed.values(), 1 - max(weighed.values())), 1e-30)
 
     def chance(words: Sequence[str]) -> float:
         starts = (start for start in weighed if start and any(_begins(start, each) for each in words))

@@ -48,9 +48,9 @@ async def choose_route(counsel: Counsel, situation: Situation) -> Routing:
     if hesitant(chat) or (chat < 0 and (hesitant(several) or (several < 0 and not sure))):
         parts = [situation.request, *clauses(situation.request, least_words=3)]
         rows = await counsel.compare(parts, [*map(profile, situation.agent.members), *LANDMARKS["chat"]])
-        if hesitant(chat):
-            chat += CHAT_LEAD + (CHAT_WEIGHT * _chattiness(rows[0], len(names)) if rows else 0)
         if rows:
+            if hesitant(chat):
+                chat += CHAT_LEAD + CHAT_WEIGHT * _chattiness(rows[0], len(names))
             whole, *tasks = (dict(zip(names, row, strict=False)) for row in rows)
             if hesitant(several):
                 several += SECOND_TASK_WEIGHT * (_second_task(tasks) - ANY_FIT)

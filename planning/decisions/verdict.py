@@ -38,6 +38,9 @@ YES_BUT = re.compile(rf"(?:(?:{_ASSENT}|{_MANNERS}) )+(?:but|except|aber) \w+ \w
 #: Once cells are built, "ok" only acknowledges that.
 RUN = re.compile(r"\b(?:run|execute|go ahead|los|ausführen)\b", re.IGNORECASE)
 DOUBT = re.compile(r"\b(?:h+m+|um+|unsure|perhaps|guess|nope|nah|hold|later|cancel|vielleicht|moment)\b")
+RELUCTANT = re.compile(r":-?\(|\.\.\.|…")
+#: These hold words of `SPECIFIC`, and say nothing but yes.
+IDIOMS = re.compile(r"\b(?:no (?:changes?|problem)|just what)\b")
 LONGEST_PLAIN_REPLY = 8
 LONGEST_APPROVAL = 14
 #: A reply with any of these says more than yes, whatever a model makes of it.
@@ -55,6 +58,8 @@ def _words(text: str) -> list[str]:
 
 def plain_meaning(text: str) -> Meaning | None:
     """The common replies need no model."""
+    if RELUCTANT.search(text):
+        return None
     words = _words(text)
     if len(words) <= LONGEST_PLAIN_REPLY:
         for meaning, pattern in PLAIN.items():
@@ -79,8 +84,8 @@ async def read_verdict(counsel: Counsel, situation: Situation) -> Meaning:
             return "question"
         case "approval" if asks(text) or "?" in text:
             return "question"
-        case "approval" if not DOUBT.search(words):
-            if len(words.split()) > LONGEST_APPROVAL or SPECIFIC.search(words):
+        case "approval" if not (DOUBT.search(words) or RELUCTANT.search(text)):
+            if len(words.split()) > LONGEST_APPROVAL or SPECIFIC.search(IDIOMS.sub("", words)):
                 return "revise"
             return "execute" if await _only_assents(counsel, answer, text) else "unsure"
         case _:
@@ -90,7 +95,9 @@ async def read_verdict(counsel: Counsel, situation: Situation) -> Meaning:
 async def _only_assents(counsel: Counsel, answer: Completion, text: str) -> bool:
     """A small model hears the yes and misses the rest, so the clause that is least like a yes counts."""
     odds = odds_of(answer, "reply", "approval", REPLIES[:-1]) or 0
-    if hesitant(odds) and (likeness := await nearest(counsel, [text, *clauses(text)], LANDMARKS["assent"])):
+    if hesitant(odds):
+        if not (likeness := await nearest(counsel, [text, *clauses(text)], LANDMARKS["assent"])):
+            return False
         odds += ASSENT_WEIGHT * (min(likeness) - ASSENT)
     return odds > CAUTION
 

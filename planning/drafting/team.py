@@ -5,16 +5,13 @@ from dataclasses import replace
 
 from planning.decisions.answers import TEXT, one_of
 from planning.decisions.counsel import Counsel
-from planning.drafting.casting import missing_search, recast, without_loop
+from planning.drafting.casting import recast
 from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
 from planning.graph.steps import Graph, Step
 from planning.graph.validator import validate
 from planning.prompts.rendering import Situation, closed_object
 from tenants.gateway.calls import Completion, Prompt
 from tenants.problems import Fault, Invalid
-
-#: Having said what the request is about, a small model remembers to look that up first.
-NOTES = {"name": TEXT, "which_is": TEXT}
 
 
 def team_draft_prompt(
@@ -37,9 +34,7 @@ def team_draft_prompt(
         needs={"type": "array", "items": one_of(NO_NEEDS, *kept, *ids)},
         **{name: TEXT for name, asked in questions.items() if asked},
     )
-    prompt = draft_prompt(
-        "team_draft", situation, step, faults, first=NOTES, done=done, undone=undone, wishes=wishes
-    )
+    prompt = draft_prompt("team_draft", situation, step, faults, done=done, undone=undone, wishes=wishes)
     return replace(prompt, probabilities=True)
 
 
@@ -48,14 +43,9 @@ async def read_team_draft(
 ) -> Graph:
     """The whole plan: what is `done`, and then the draft."""
     agent = situation.agent
-    plan, steps = read_outline(without_loop(answer), agent)
+    plan, steps = read_outline(answer, agent)
     drop_placeholders(steps)
-    named, kind = (str(plan.pop(note, "none")) for note in NOTES)
-    if await recast(counsel, answer, situation, steps) and not done:
-        plan["steps"] = [
-            *await missing_search(counsel, situation, steps, named=named, kind=kind),
-            *plan["steps"],
-        ]
+    await recast(counsel, answer, situation, steps)
     for step in steps:
         for name in ("when", "until"):
             if step.get(name) == "":

@@ -9,6 +9,7 @@ from planning.checklists.items import Item
 from planning.checklists.repeats import asks_again
 from planning.decisions.evidence import find_evidence
 from planning.decisions.judge import judge
+from planning.decisions.odds import odds_of
 from planning.decisions.route import choose_route
 from planning.decisions.triage import choose_storyline, is_within
 from planning.decisions.verdict import read_verdict
@@ -106,8 +107,8 @@ async def test_a_storyline(counsel, text, starts):
 @pytest.mark.parametrize(
     ("text", "chance", "meaning"),
     [
-        ("Yes, that is quite right", 0.95, "execute"),
-        ("Yes, that is quite right", 0.52, "unsure"),
+        ("Yes, that suits me well", 0.95, "execute"),
+        ("Yes, that suits me well", 0.52, "unsure"),
         ("Good. Print the table in landscape", 0.95, "unsure"),
         ("Sure, on Friday", 0.99999, "revise"),
         ("Oui ?", 0.99999, "question"),
@@ -173,35 +174,31 @@ def test_a_reply_that_asks_for_what_is_known_is_noticed(reply, again):
     )
 
 
-@pytest.mark.parametrize(
-    ("finder", "doubts", "added"),
-    [({}, torn("prices", "x"), True), ({}, {}, False), ({"approval": "user"}, torn("prices", "x"), False)],
-    ids=["unsure", "sure", "not harmless"],
-)
-async def test_a_forgotten_search_is_added(counsel, finder, doubts, added):
+@pytest.mark.parametrize(("manner", "member"), [({}, "wines"), ({"approval": "user"}, "parcels")])
+async def test_a_doubted_step_never_moves_to_a_member_that_can_act(counsel, manner, member):
     members = [
-        {"name": "prices", "skills": ["Gives a wine's price, by its ID"]},
-        {"name": "growers", "skills": ["Searches for farmers"]},
-        {"name": "wines", "skills": ["Searches for wines"], **finder},
+        {"name": "parcels", "skills": ["Tracks parcels"]},
+        {"name": "wines", "skills": ["Recommends a wine for a meal"], **manner},
     ]
-    situation = to(AgentSpec(slug="t", kind="team", members=members), "What does Barolo cost?")
-    plan = draft({**step("a", member="prices"), "title": "Get the price"})
-    given = counsel({"name": "Barolo", "which_is": "a wine", **plan}, doubts)
+    situation = to(AgentSpec(slug="t", kind="team", members=members), "Which wine goes with fish?")
+    given = counsel(draft({**step("a", member="parcels"), "title": "Recommend a wine"}), torn("parcels", "x"))
     graph = await read_team_draft(given, await given.ask(team_draft_prompt(situation, [])), situation)
-    expected = [("wines", ()), ("prices", ("search",))] if added else [("prices", ())]
-    assert [(each.member, each.needs) for each in graph.steps] == expected
+    assert [each.member for each in graph.steps] == [member]
 
 
-@pytest.mark.parametrize(("ids", "kept"), [("abababa", 2), ("abababca", None), ("abcdefg", None)])
-async def test_a_draft_that_loops_keeps_its_first_round_only_if_nothing_is_lost(counsel, ids, kept):
-    given = counsel(
-        draft(*({**step(id, member="taxi"), "title": f"Order taxi {id}"} for id in ids)), torn("taxi", "x")
-    )
-    situation = to(TEAM, "Some taxis")
+async def test_a_draft_that_loops_until_the_cap_is_refused_whole(counsel):
+    steps = ({**step(id, member="taxi"), "title": "Order a taxi"} for id in "abcdefg")
+    given, situation = counsel(draft(*steps), torn("taxi", "x")), to(TEAM, "Seven taxis")
     whole = await given.ask(team_draft_prompt(situation, []))
-    reading = read_team_draft(given, replace(whole, text=whole.text[:-20], finish="length"), situation)
-    if kept:
-        assert len((await reading).steps) == kept
-    else:
-        with pytest.raises(Invalid):
-            await reading
+    with pytest.raises(Invalid):
+        await read_team_draft(given, replace(whole, text=whole.text[:-20], finish="length"), situation)
+
+
+@pytest.mark.parametrize("text", ["ok :(", "Yeah, sure..."])
+async def test_a_reluctant_yes_approves_nothing(counsel, text):
+    assert await read_verdict(counsel({"reply": "approval"}, {}), to(TEAM, text)) == "unsure"
+
+
+async def test_a_sure_answer_is_sure_even_if_its_rivals_are_spellings_of_itself(counsel):
+    given = counsel({"reply": "no"}, {"no": {"no": 0.9998, "No": 0.0001, " no": 0.00009}})
+    assert odds_of(await given.ask(team_draft_prompt(to(TEAM, "x"), [])), "reply", "yes", ["no"]) < -6

@@ -239,7 +239,9 @@ export class ChatClient {
 
   #startOver(unsent: Outgoing[]): void {
     this.#conversation.life.abort();
-    this.#options.memory?.keep(null);
+    const { memory } = this.#options;
+    // Another tab may have stored a newer conversation, which is not this one's to forget.
+    if (memory?.recall()?.id === this.#conversation.joined?.id) memory?.keep(null);
     this.#conversation = this.#blankConversation(unsent);
     this.store.update({ ...BLANK, outbox: unsent });
   }
