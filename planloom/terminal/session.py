@@ -24,6 +24,7 @@ class Session:
         self._changed, self._interrupted = asyncio.Event(), asyncio.Event()
         self._question: str | None = None
         self._shown_cards: list[Any] = []
+        self._card_frames = 0
         self._heard = self._lost = False
 
     async def run(self) -> int:
@@ -73,7 +74,12 @@ class Session:
     async def _catch_up(self) -> None:
         # The socket reports an outage, and makes up for it.
         with suppress(Refused):
-            self._take(await self._remote.call("GET", f"/conversations/{self._remote.conversation}"))
+            frames = self._card_frames
+            state = await self._remote.call("GET", f"/conversations/{self._remote.conversation}")
+            if self._card_frames != frames:
+                # Cards carry no version, and those that the socket brought meanwhile may be the newer.
+                del state["cards"]
+            self._take(state)
 
     async def _ask(self, question: str) -> str:
         self._question = question
@@ -135,6 +141,7 @@ class Session:
             case "plan":
                 self._take({"plans": [frame["plan"]]})
             case "cards":
+                self._card_frames += 1
                 self._take(frame)
             case "delta":
                 self._picture.add_piece(frame["turn"], frame["index"], frame["text"])

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.support.accounts import PASSWORD, new_email
+from tests.support.api import until
 from tests.support.axe import serious_findings
 from tests.support.team import script
 
@@ -70,5 +71,6 @@ def test_an_operator_sets_up_a_pinned_tenant_and_its_admin_builds_a_team(page, d
     page.keyboard.press("Enter")
     expect(page.get_by_role("log")).to_contain_text("A short summary.")
     press("Conversations", "link")
+    until(lambda: page.reload() and page.get_by_role("row").count())
     expect(page.get_by_role("row").last).to_contain_text("Preview")
     assert page.goto(f"{url}/operator/").status == 403
