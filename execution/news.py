@@ -146,7 +146,8 @@ class Publisher:
             self._arrived.clear()
             if everything := loop.time() >= progress_at:
                 progress_at = loop.time() + min(len(self._unsent) * PROGRESS_PER_HOME, LONGEST_PROGRESS)
-            homes = list(self._unsent if everything else self._urgent)
+            # In order, so that a project's view of a plan leaves before its chat's reply.
+            homes = [home for home in self._unsent if everything or home in self._urgent]
             await self._send(homes)
             if self._unsent:
                 self._arrived.set()
