@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections import Counter
 from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
@@ -10,6 +11,7 @@ from django.conf import settings
 
 from execution.conversations.uploads import MAX_UPLOAD_BYTES
 from execution.projects.files import MAX_FILE_BYTES
+from realtime.following import peer_of
 from tenants.problems import Problem, TooLarge, Unavailable
 from tenants.rest.errors import send_problem
 
@@ -31,10 +33,31 @@ class TooSlow(Problem):
     status, code = 408, "too_slow"
 
 
+class Spool:
+    """Counts the bytes that wait on disk, by the address that sent them."""
+
+    def __init__(self) -> None:
+        self._free = MAX_DISK_BYTES
+        self._held: Counter[str] = Counter()
+
+    def take(self, sender: str, size: int) -> None:
+        """Nobody may hold more than is left free, so a few senders cannot shut out the rest."""
+        self._free -= size
+        self._held[sender] += size
+        if self._held[sender] > self._free:
+            raise Unavailable("The server is receiving too many large requests. Try again shortly.")
+
+    def give_back(self, sender: str, size: int) -> None:
+        self._free += size
+        self._held[sender] -= size
+        if not self._held[sender]:
+            del self._held[sender]
+
+
 class WholeBodies:
     def __init__(self, app: Any) -> None:
         self._app = app
-        self._on_disk = 0
+        self._spool = Spool()
 
     async def __call__(self, scope: dict[str, Any], receive: Any, send: Any) -> None:
         unread = True
@@ -55,16 +78,18 @@ class WholeBodies:
                 message = {"type": "http.response.body"}
             await send(message)
 
-        with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
-            try:
-                if await self._receive(scope, noting, body):
-                    await self._pass_on(scope, body, receive, send)
-            except TooSlow as problem:
-                await send_problem(send, problem, close=True)
-            except Problem as problem:
-                await send_problem(lingering, problem)
-            finally:
-                self._on_disk -= _on_disk(body.seek(0, 2))
+        try:
+            with SpooledTemporaryFile(IN_MEMORY_BYTES) as body:
+                try:
+                    if await self._receive(scope, noting, body):
+                        await self._pass_on(scope, body, receive, send)
+                finally:
+                    if held := _on_disk(body.seek(0, 2)):
+                        self._spool.give_back(peer_of(scope).visitor, held)
+        except TooSlow as problem:
+            await send_problem(send, problem, close=True)
+        except Problem as problem:
+            await send_problem(lingering, problem)
 
     async def _receive(self, scope: dict[str, Any], receive: Any, body: IO[bytes]) -> bool:
         """False if the client left."""
@@ -84,9 +109,8 @@ class WholeBodies:
                 return False
             before, more = size, message.get("more_body", False)
             size += body.write(message.get("body", b""))
-            self._on_disk += _on_disk(size) - _on_disk(before)
-            if _on_disk(size) and self._on_disk > MAX_DISK_BYTES:
-                raise Unavailable("The server is receiving too many large requests. Try again shortly.")
+            if grown := _on_disk(size) - _on_disk(before):
+                self._spool.take(peer_of(scope).visitor, grown)
         raise TooLarge(f"This request can be at most {limit:,} bytes.")
 
     async def _pass_on(self, scope: dict[str, Any], body: IO[bytes], receive: Any, send: Any) -> None:
