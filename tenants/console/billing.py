@@ -12,7 +12,7 @@ from tenants.console.periods import Period, ReportForm
 from tenants.models import ModelCall, Preview, Tenant
 from tenants.scope import as_tenant
 from tenants.sites.operator import operator_site
-from tenants.sites.paging import searched
+from tenants.sites.paging import page_of
 from tenants.sites.site import Link
 from tenants.sites.spreadsheets import csv_response
 from tenants.sites.visits import OPERATORS
@@ -36,9 +36,10 @@ def billing(request: HttpRequest) -> HttpResponse:
     form, page, rows = ReportForm(request, no_tenant="All tenants"), None, []
     if form.is_valid():
         tenant, period = form.chosen()
-        page = searched(request, _tenants(tenant), "slug")
+        page = page_of(request, _tenants(tenant))
         calls = _billed(period).filter(tenant__in=list(page))
-        totals = {row["tenant"]: row for row in calls.values("tenant").annotate(**SUMS)}
+        sums = calls.values("tenant").annotate(conversations=Count("conversation", distinct=True), **SUMS)
+        totals = {row["tenant"]: row for row in sums}
         rows = [(each, totals.get(each.id)) for each in page]
     return operator_site.show(request, "console/billing.html", "Billing", form=form, page=page, rows=rows)
 

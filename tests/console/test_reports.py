@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import io
+import re
 import uuid
 from datetime import UTC, datetime, timedelta
 
@@ -66,7 +67,8 @@ def test_billing_has_a_row_per_conversation_without_previews(operator, make_tena
         "models": "'=1+1, small",
     }
     assert len(rows_of(operator.get("/operator/billing/usage.csv", MARCH))) > 5
-    assert ">90<" in operator.get("/operator/billing/", {"tenant": tenant.slug, **MARCH}).text
+    page = operator.get("/operator/billing/", {"tenant": tenant.slug, **MARCH}).text
+    assert re.findall(r'<td class="site-number">(\d+)<', page) == ["5", "9", "90", "9"]
 
 
 @pytest.mark.parametrize(
