@@ -10,12 +10,13 @@ TEMPLATES = [
         "DIRS": [_PACKAGE.parent / "tenants" / "people" / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
+            "builtins": ["tenants.sites.tables"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "tenants.people.adapter.ways_in",
-            ]
+            ],
         },
     }
 ]
