@@ -7,23 +7,21 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
-from pydantic import BaseModel
 
 from planning.agents.budget import worst_case
 from planning.agents.config import AgentConfig
 from planning.agents.settings import Settings
 from planning.agents.spec import AgentSpec
-from planning.editing.agents import agent_row, config_of, save_agent
+from planning.editing.agents import agent_row, save_agent, saved_agent
 from planning.editing.choices import model_choices
 from planning.editing.island import show_editor
-from planning.editing.shapes import AgentPage, Control, SavedAgent, StorylineRow
-from planning.editing.storylines import Standing, standings
+from planning.editing.shapes import AgentPage, Control
+from planning.editing.storylines import standings, storyline_row
+from planning.editing.versions import Numbers, show_version, show_versions
 from planning.models import Agent, AgentVersion
 from tenants.models import Assignment
 from tenants.problems import Invalid, parse, read_json
 from tenants.sites.admin import admin_site
-from tenants.sites.changes import changes
-from tenants.sites.paging import page_of
 from tenants.sites.site import Link
 from tenants.sites.visits import EDITORS, READERS, visit_of
 
@@ -37,11 +35,6 @@ NEEDED = {
     "guide": ("chat", "quick"),
     "notebook": ("chat", "quick", "planning"),
 }
-
-
-class Numbers(BaseModel):
-    replacing: int = 0
-    since: int | None = None
 
 
 @admin_site.page(
@@ -81,7 +74,7 @@ def agents(request: HttpRequest) -> HttpResponse:
 @admin_site.page("agents/<slug:slug>/", "agent", get=READERS)
 def agent(request: HttpRequest, slug: str) -> HttpResponse:
     visit, row = visit_of(request), agent_row(slug)
-    saved = _saved(row)
+    saved = saved_agent(row)
     described = Settings.model_json_schema()["properties"]
     page = AgentPage(
         editable=visit.role in EDITORS,
@@ -102,7 +95,7 @@ def agent_saved(request: HttpRequest, slug: str) -> HttpResponse:
         config = parse(AgentConfig, read_json(request.body)).model_copy(update={"slug": slug})
         replacing = parse(Numbers, request.GET.dict()).replacing
         row = save_agent(config, replacing=replacing, actor=visit_of(request).actor)
-    return JsonResponse(_saved(row).model_dump(mode="json"))
+    return JsonResponse(saved_agent(row).model_dump(mode="json"))
 
 
 @admin_site.page("agents/<slug:slug>/budget/", "agent_budget", post=READERS)
@@ -114,61 +107,37 @@ def budget(request: HttpRequest, slug: str) -> HttpResponse:
 @admin_site.page("agents/<slug:slug>/versions/", "agent_versions", get=READERS)
 def versions(request: HttpRequest, slug: str) -> HttpResponse:
     row = agent_row(slug)
-    rows = AgentVersion.objects.filter(agent=row).defer("config").order_by("-version")
-    return admin_site.show(
-        request,
-        "planning/versions.html",
-        "Versions",
-        crumbs=[(slug, reverse("admin:agent", args=[slug]))],
-        page=page_of(request, rows),
-        current=row.version,
+    return show_versions(
+        request, AgentVersion.objects.filter(agent=row), crumbs=_crumbs(slug), current=row.version
     )
 
 
 @admin_site.page("agents/<slug:slug>/versions/<int:number>/", "agent_version", get=READERS, post=EDITORS)
 def version(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    visit, row = visit_of(request), agent_row(slug)
-    shown = get_object_or_404(AgentVersion, agent=row, version=number)
+    row = agent_row(slug)
+    rows = AgentVersion.objects.filter(agent=row)
     if request.method == "POST":
+        config = parse(AgentConfig, get_object_or_404(rows, version=number).config)
         replacing = parse(Numbers, request.POST.dict()).replacing
-        row = save_agent(parse(AgentConfig, shown.config), replacing=replacing, actor=visit.actor)
+        row = save_agent(config, replacing=replacing, actor=visit_of(request).actor)
         messages.success(request, f"Version {row.version} is now what version {number} was.")
         return redirect("admin:agent", slug)
-    since = parse(Numbers, request.GET.dict()).since or number - 1
-    other = AgentVersion.objects.filter(agent=row, version=since).first()
-    return admin_site.show(
+    return show_version(
         request,
-        "planning/version.html",
-        f"Version {number}",
-        crumbs=[
-            (slug, reverse("admin:agent", args=[slug])),
-            ("Versions", reverse("admin:agent_versions", args=[slug])),
-        ],
-        shown=shown,
-        since=other and since,
-        changes=changes(_as_labelled(other.config) if other else {}, _as_labelled(shown.config)),
-        current=row.version,
-        restore=visit.role in EDITORS and number != row.version and "Restore this version",
+        rows,
+        number,
+        content=_as_labelled,
+        crumbs=_crumbs(slug),
+        restore=None if number == row.version else "Restore this version",
         replacing=row.version,
     )
 
 
-def storyline_row(standing: Standing) -> StorylineRow:
-    written = standing.written
-    return StorylineRow(
-        slug=standing.slug,
-        title=written["title"],
-        start=written["start"],
-        live=standing.live,
-        has_draft=standing.draft is not None,
-    )
+def _crumbs(slug: str) -> list[tuple[str, str]]:
+    return [(slug, reverse("admin:agent", args=[slug]))]
 
 
-def _as_labelled(config: dict[str, Any]) -> dict[str, Any]:
+def _as_labelled(version: AgentVersion) -> dict[str, Any]:
     """With each setting under the name that the editor gives it."""
-    titles = {name: field.title for name, field in Settings.model_fields.items()}
+    config, titles = version.config, {name: field.title for name, field in Settings.model_fields.items()}
     return {**config, "settings": {titles.get(name, name): each for name, each in config["settings"].items()}}
-
-
-def _saved(row: Agent) -> SavedAgent:
-    return SavedAgent(version=row.version, config=config_of(row))

@@ -7,6 +7,7 @@ from typing import Any
 from planning.agents.config import AgentConfig
 from planning.agents.spec import AgentSpec
 from planning.editing.choices import offered_endpoints
+from planning.editing.shapes import SavedAgent
 from planning.knowledge.shelf import knowledge_columns
 from planning.models import Agent, AgentVersion, Storyline
 from planning.storylines import draft_of
@@ -28,6 +29,10 @@ def agent_row(slug: str, *, locked: bool = False) -> Agent:
 def config_of(row: Agent) -> AgentConfig:
     models = Assignment.objects.filter(agent=row.slug).values_list("role", "endpoint__name")
     return AgentConfig.model_validate({**row.spec, "models": dict(models), "knowledge": row.knowledge})
+
+
+def saved_agent(row: Agent) -> SavedAgent:
+    return SavedAgent(version=row.version, config=config_of(row))
 
 
 @keeping_rules()

@@ -1,4 +1,7 @@
-"""What a draft storyline's steps must be for the editor to show them: any value, but of the right type."""
+"""What a draft storyline's steps must be for the editor to show them: any value, but of the right type.
+
+These have the keys of `planning.graph.steps` and none of its rules, and a test holds the two sets together.
+"""
 
 from typing import Annotated, Any, Literal
 

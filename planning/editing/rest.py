@@ -9,10 +9,9 @@ from rest_framework.response import Response
 
 from planning.agents.config import AgentConfig
 from planning.editing import storylines
-from planning.editing.agents import agent_row, config_of, save_agent
+from planning.editing.agents import agent_row, save_agent, saved_agent
 from planning.editing.shapes import SavedAgent, SavedStoryline
-from planning.editing.storyline_pages import saved_storyline
-from planning.editing.storylines import Standing, guide_row, standing_of, standings
+from planning.editing.storylines import Standing, guide_row, saved_storyline, standing_of, standings
 from planning.models import Agent, AgentVersion
 from planning.storylines import StorylineDraft
 from tenants.access.callers import STAFF
@@ -51,7 +50,7 @@ class StorylineChange(Stamped):
 
 
 def _saved(row: Agent, status: int = 200) -> Response:
-    return Response(SavedAgent(version=row.version, config=config_of(row)).model_dump(mode="json"), status)
+    return Response(saved_agent(row).model_dump(mode="json"), status)
 
 
 def _require_same_slug(written: str, addressed: str, place: str) -> None:

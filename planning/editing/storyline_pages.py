@@ -8,16 +8,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from planning.editing import storylines
-from planning.editing.agent_pages import Numbers, storyline_row
 from planning.editing.island import show_editor
-from planning.editing.shapes import SavedStoryline, StorylinePage
-from planning.editing.storylines import Standing, guide_row, standing_of, storyline_faults
+from planning.editing.shapes import StorylinePage
+from planning.editing.storylines import Standing, guide_row, saved_storyline, standing_of, storyline_faults
+from planning.editing.versions import show_version, show_versions
 from planning.models import Agent, Storyline
 from planning.storylines import StorylineDraft, draft_of
 from tenants.problems import parse, read_json
 from tenants.sites.admin import admin_site
-from tenants.sites.changes import changes
-from tenants.sites.paging import page_of
 from tenants.sites.visits import EDITORS, READERS, visit_of
 
 ONE = "agents/<slug:agent>/storylines/<slug:slug>/"
@@ -79,42 +77,29 @@ def discard(request: HttpRequest, agent: str, slug: str) -> HttpResponse:
 @admin_site.page(f"{ONE}versions/", "storyline_versions", get=READERS)
 def versions(request: HttpRequest, agent: str, slug: str) -> HttpResponse:
     row = guide_row(agent)
-    rows = Storyline.objects.filter(agent=row, slug=slug).defer("graph").order_by("-version")
-    return admin_site.show(
-        request,
-        "planning/versions.html",
-        "Versions",
-        crumbs=_crumbs(agent, slug),
-        page=page_of(request, rows),
-        current=standing_of(row, slug).live,
-    )
+    rows = Storyline.objects.filter(agent=row, slug=slug)
+    return show_versions(request, rows, crumbs=_crumbs(agent, slug), current=standing_of(row, slug).live)
 
 
 @admin_site.page(f"{ONE}versions/<int:number>/", "storyline_version", get=READERS, post=EDITORS)
 def version(request: HttpRequest, agent: str, slug: str, number: int) -> HttpResponse:
-    visit, row = visit_of(request), guide_row(agent)
-    shown, standing = (
-        get_object_or_404(Storyline, agent=row, slug=slug, version=number),
-        standing_of(row, slug),
-    )
+    row = guide_row(agent)
+    rows = Storyline.objects.filter(agent=row, slug=slug)
     if request.method == "POST":
-        storylines.save_draft(
-            agent, draft_of(shown), replacing=request.POST.get("replacing", ""), actor=visit.actor
+        draft, replacing = (
+            draft_of(get_object_or_404(rows, version=number)),
+            request.POST.get("replacing", ""),
         )
+        storylines.save_draft(agent, draft, replacing=replacing, actor=visit_of(request).actor)
         return redirect("admin:storyline", agent, slug)
-    since = parse(Numbers, request.GET.dict()).since or number - 1
-    other = Storyline.objects.filter(agent=row, slug=slug, version=since).first()
-    restore = "Replace the draft with this version" if standing.draft else "Open as a draft"
-    return admin_site.show(
+    standing = standing_of(row, slug)
+    return show_version(
         request,
-        "planning/version.html",
-        f"Version {number}",
-        crumbs=[*_crumbs(agent, slug), ("Versions", reverse("admin:storyline_versions", args=[agent, slug]))],
-        shown=shown,
-        since=other and since,
-        changes=changes(draft_of(other).model_dump() if other else {}, draft_of(shown).model_dump()),
-        current=standing.live,
-        restore=visit.role in EDITORS and restore,
+        rows,
+        number,
+        content=lambda each: draft_of(each).model_dump(),
+        crumbs=_crumbs(agent, slug),
+        restore="Replace the draft with this version" if standing.draft else "Open as a draft",
         replacing=standing.stamp,
     )
 
@@ -133,16 +118,6 @@ def _crumbs(agent: str, slug: str) -> list[tuple[str, str]]:
         (agent, reverse("admin:agent", args=[agent]) + "#storylines"),
         (slug, reverse("admin:storyline", args=[agent, slug])),
     ]
-
-
-def saved_storyline(row: Agent, standing: Standing) -> SavedStoryline:
-    written = standing.written
-    return SavedStoryline(
-        **storyline_row(standing).model_dump(),
-        stamp=standing.stamp,
-        steps=written["steps"],
-        faults=storyline_faults(row, written),
-    )
 
 
 def _answer(row: Agent, standing: Standing) -> HttpResponse:

@@ -10,6 +10,7 @@ from django.db import transaction
 from planning.agents.spec import AgentSpec
 from planning.editing.agents import agent_row
 from planning.editing.drafts import in_full
+from planning.editing.shapes import SavedStoryline, StorylineRow
 from planning.models import Agent, Storyline, UnpublishedStoryline
 from planning.storylines import ALWAYS, MAX_STORYLINES, StorylineDraft, draft_of, publish, withdraw
 from tenants.audit import audit
@@ -78,6 +79,27 @@ def storyline_faults(row: Agent, written: object) -> list[Fault]:
             Fault("bad_shape", "start", f'Only one storyline can start always, and "{others[ALWAYS]}" does.')
         )
     return faults
+
+
+def storyline_row(standing: Standing) -> StorylineRow:
+    written = standing.written
+    return StorylineRow(
+        slug=standing.slug,
+        title=written["title"],
+        start=written["start"],
+        live=standing.live,
+        has_draft=standing.draft is not None,
+    )
+
+
+def saved_storyline(row: Agent, standing: Standing) -> SavedStoryline:
+    written = standing.written
+    return SavedStoryline(
+        **storyline_row(standing).model_dump(),
+        stamp=standing.stamp,
+        steps=written["steps"],
+        faults=storyline_faults(row, written),
+    )
 
 
 @transaction.atomic
