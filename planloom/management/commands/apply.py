@@ -5,8 +5,9 @@ from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import require_database
 from planning.bundles.applying import apply_bundle
 from planning.bundles.documents import Document
@@ -14,9 +15,8 @@ from planning.bundles.reading import bundle_in
 from tenants.problems import Problem
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Create or update the endpoints, tenants and agents that a bundle describes, all or nothing."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="a bundle, as YAML or JSON")

@@ -4,14 +4,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from planloom.backups import back_up
+from planloom.management.base import PlanloomCommand
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Write the whole database to a file. Safe on a live system. The server's secret is not in it."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from django.conf import settings
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandError, CommandParser
 from filelock import FileLock, Timeout
 from rich.console import Console
 
@@ -23,6 +23,7 @@ from planloom.demo.projects import seed_projects
 from planloom.demo.tools import PLACEHOLDER_URL, stock_room
 from planloom.demo.welcome import welcome
 from planloom.home import home
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import require_database
 from planloom.serving import serve
 from planning.bundles.applying import apply_bundle
@@ -30,7 +31,6 @@ from planning.bundles.documents import Document
 from planning.bundles.reading import bundle_in
 from planning.bundles.spec import Bundle
 from planning.similarity.loading import similarity
-from tenants.problems import Problem
 from tenants.vocabulary import Api
 
 EXAMPLES = Path(demo.__file__).with_name("tenants.yaml")
@@ -38,9 +38,8 @@ EXAMPLES = Path(demo.__file__).with_name("tenants.yaml")
 ENDPOINT = {"name": "demo", "region": "local", "timeout": 600, "quick_timeout": 600}
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Start a local model, load the example tenants and serve them."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")
@@ -74,7 +73,7 @@ class Command(BaseCommand):
                     seed_projects(bundle)
                     text = welcome(bundle, origin(host, port))
                 serve(host=host, port=port, on_ready=lambda: Console(soft_wrap=True).print(text))
-        except (SetupError, Problem) as error:
+        except SetupError as error:
             raise CommandError(error) from error
 
     def _with_own_model(self, tools: str, *, base_url: str, model: str, api: str = "openai") -> Bundle:

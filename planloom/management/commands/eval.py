@@ -9,12 +9,13 @@ from pathlib import Path
 from textwrap import indent, shorten
 from typing import Any, TextIO, get_args
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Table
 from rich.text import Text
 
+from planloom.management.base import PlanloomCommand
 from planning.evaluation.builtin import builtin_file
 from planning.evaluation.cases import TASKS, Case, Task, read_cases
 from planning.evaluation.running import run_cases, sample_of
@@ -35,9 +36,8 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Send labelled cases through the decisions of a live turn, and score a model on them."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("task", choices=TASKS)
@@ -78,10 +78,7 @@ class Command(BaseCommand):
 
 def _endpoint(options: dict[str, Any]) -> Endpoint:
     given = {name: options[name] for name in ("api", "base_url", "model", "api_version", "timeout")}
-    try:
-        spec = parse(EndpointSpec, {**given, "name": "under test", "api_key": os.environ.get(KEY_VARIABLE)})
-    except Problem as problem:
-        raise CommandError(problem) from None
+    spec = parse(EndpointSpec, {**given, "name": "under test", "api_key": os.environ.get(KEY_VARIABLE)})
     key = spec.api_key.get_secret_value() if spec.api_key else ""
     return Endpoint(
         **spec.model_dump(include={"name", *given}, exclude_none=True), sealed_key=key and seal(key)

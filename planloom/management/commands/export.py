@@ -4,18 +4,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any, get_args
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
-from planloom.management.tenant import named_tenant
+from planloom.management.base import PlanloomCommand, named_tenant
 from planloom.migrating import require_database
 from planning.bundles.documents import MAX_BYTES
 from planning.bundles.exporting import Format, export_bundle, written
 from tenants.models import Endpoint
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Write the endpoints, tenants and agents as a bundle, without their secrets."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenants", nargs="*", metavar="TENANT", help="only these, and their endpoints")

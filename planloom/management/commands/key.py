@@ -3,13 +3,13 @@
 from argparse import ArgumentParser
 from typing import Any, get_args
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
-from planloom.management.tenant import ACTOR, named_tenant
+from planloom.management.base import PlanloomCommand, named_tenant
 from tenants.access.keys import issue_key, revoke_key
 from tenants.fields import Closed, Name
 from tenants.models import ApiKey
-from tenants.problems import Invalid, parse
+from tenants.problems import parse
 from tenants.scope import as_tenant
 from tenants.vocabulary import KeyRole
 
@@ -18,9 +18,8 @@ class Naming(Closed):
     name: Name | None
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Print a new API key, which is stored hashed and cannot be shown again. Or list or revoke keys."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenant", help="the tenant's slug")
@@ -41,25 +40,23 @@ class Command(BaseCommand):
             raise CommandError("--name and --origin describe a new key, so they need --role.")
         with as_tenant(named_tenant(tenant).id):
             if role:
-                return _issue(role, options["name"], options["origin"])
+                return self._issue(role, options["name"], options["origin"])
             if options["list"]:
                 return "\n".join(map(_described, ApiKey.objects.order_by("id")))
-            return _revoke(options["revoke"])
+            return self._revoke(options["revoke"])
 
-
-def _issue(role: KeyRole, name: str | None, origins: list[str]) -> str:
-    try:
+    def _issue(self, role: KeyRole, name: str | None, origins: list[str]) -> str:
         name = parse(Naming, {"name": name}).name or ""
-        return issue_key(role, name=name, origins=origins, actor=ACTOR)
-    except (Invalid, ValueError) as error:
-        raise CommandError(error) from None
+        try:
+            return issue_key(role, name=name, origins=origins, actor=self.actor)
+        except ValueError as error:
+            raise CommandError(error) from None
 
-
-def _revoke(id: int) -> str:
-    if (key := ApiKey.objects.filter(id=id).first()) is None:
-        raise CommandError(f"This tenant has no key with the id {id}. See --list.")
-    revoke_key(key, actor=ACTOR)
-    return f"Revoked the {key.role} key …{key.hint}."
+    def _revoke(self, id: int) -> str:
+        if (key := ApiKey.objects.filter(id=id).first()) is None:
+            raise CommandError(f"This tenant has no key with the id {id}. See --list.")
+        revoke_key(key, actor=self.actor)
+        return f"Revoked the {key.role} key …{key.hint}."
 
 
 def _described(key: ApiKey) -> str:

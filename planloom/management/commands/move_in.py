@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import require_database
 from planloom.moving import move_in
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Copy everything from an embedded home into a newly migrated PostgreSQL database."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("home", type=Path, help="the folder that was PLANLOOM_HOME")

@@ -3,19 +3,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
-
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import require_database
 from tenants.people.credentials import password_if_needed
 from tenants.people.enrolling import Newcomer, enrol_operator
-from tenants.problems import Invalid, parse
-
-ACTOR = "command:operator"
+from tenants.problems import parse
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Let a person into the operator console. A new password is all that goes to stdout."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("email")
@@ -27,11 +23,8 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, email: str, name: str | None, **options: Any) -> str | None:
-        try:
-            newcomer = parse(Newcomer, {"email": email, "name": name})
-        except Invalid as error:
-            raise CommandError(error) from None
+        newcomer = parse(Newcomer, {"email": email, "name": name})
         require_database()
-        person = enrol_operator(newcomer, actor=ACTOR)
+        person = enrol_operator(newcomer, actor=self.actor)
         self.stderr.write(f"{person.email} is an operator, and signs in at /operator/.", self.style.SUCCESS)
-        return password_if_needed(person, reset=options["reset_password"], actor=ACTOR)
+        return password_if_needed(person, reset=options["reset_password"], actor=self.actor)

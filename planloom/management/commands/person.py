@@ -3,21 +3,16 @@
 from argparse import ArgumentParser
 from typing import Any, get_args
 
-from django.core.management import BaseCommand, CommandError
-
-from planloom.management.tenant import named_tenant
+from planloom.management.base import PlanloomCommand, named_tenant
 from tenants.people.credentials import password_if_needed
 from tenants.people.enrolling import DEFAULT_ROLE, Newcomer, enrol
 from tenants.people.roles import PersonRole
-from tenants.problems import Invalid, WrongStage, parse
+from tenants.problems import parse
 from tenants.scope import as_tenant
 
-ACTOR = "command:person"
 
-
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Add a person to a tenant, or change their role. A new password is all that goes to stdout."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenant", help="the tenant's slug")
@@ -33,15 +28,9 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, tenant: str, **options: Any) -> str | None:
-        try:
-            newcomer = parse(Newcomer, {field: options[field] for field in Newcomer.model_fields})
-        except Invalid as error:
-            raise CommandError(error) from None
-        try:
-            with as_tenant(named_tenant(tenant).id):
-                membership = enrol(newcomer, actor=ACTOR)
-        except WrongStage as error:
-            raise CommandError(error) from None
+        newcomer = parse(Newcomer, {field: options[field] for field in Newcomer.model_fields})
+        with as_tenant(named_tenant(tenant).id):
+            membership = enrol(newcomer, actor=self.actor)
         person = membership.person
         self.stderr.write(f"{person.email} has the role {membership.role} in {tenant}.", self.style.SUCCESS)
-        return password_if_needed(person, reset=options["reset_password"], actor=ACTOR)
+        return password_if_needed(person, reset=options["reset_password"], actor=self.actor)

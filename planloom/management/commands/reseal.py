@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import require_database
 from tenants.resealing import reseal_all
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Encrypt every stored secret again under PLANLOOM_SECRET_KEY, so that older ones can be dropped."
-    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         require_database()

@@ -4,16 +4,16 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from planloom.backups import restore
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import is_behind
 from tenants.resealing import count_unreadable
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Fill an empty database from a file that `planloom backup` wrote in the same mode."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
+from planloom.management.base import PlanloomCommand
 from planloom.reference.openapi import openapi
 from planning.editing.shapes import editor_schema
 from realtime.schema import PUBLISHED, json_schema
@@ -19,9 +18,8 @@ SCHEMAS: dict[str, Callable[[], dict[str, Any]]] = {
 }
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Print a JSON Schema, or the OpenAPI document. With no name, that of the server's frames."
-    requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", nargs="?", choices=SCHEMAS, default="frames")

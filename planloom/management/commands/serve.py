@@ -3,16 +3,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from planloom.management.base import PlanloomCommand
 from planloom.serving import serve
 from telemetry.logs import log_uncaught_errors
 from telemetry.traces import tracing
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Serve HTTP and websockets. In embedded mode, also migrate and run the engine."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")

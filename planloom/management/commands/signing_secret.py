@@ -4,10 +4,10 @@ from argparse import ArgumentParser
 from datetime import timedelta
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.db import transaction
 
-from planloom.management.tenant import ACTOR, named_tenant
+from planloom.management.base import PlanloomCommand, named_tenant
 from tenants.audit import audit
 from tenants.outbound.signing import OVERLAP, NoSigningSecret, rotate_signing_secret, signing_secret
 from tenants.scope import as_tenant
@@ -15,9 +15,8 @@ from tenants.scope import as_tenant
 MAX_OVERLAP_HOURS = 30 * 24
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Print the secret with which a tenant's own services can verify the requests that they get."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("tenant", help="the tenant's slug")
@@ -35,7 +34,7 @@ class Command(BaseCommand):
         found = named_tenant(tenant)
         if rotate:
             with as_tenant(found.id), transaction.atomic():
-                audit(actor=ACTOR, action="Rotated signing secret", subject=found.slug)
+                audit(actor=self.actor, action="Rotated signing secret", subject=found.slug)
                 return rotate_signing_secret(
                     found, overlap=OVERLAP if overlap is None else timedelta(hours=overlap)
                 )

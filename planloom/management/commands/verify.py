@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from execution.log.verification import verify_all
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import require_database
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Replay every stream and compare the result with what is stored. Exit 1 on a difference."
-    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         require_database()

@@ -4,16 +4,16 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
 from planloom.celery import QUEUES
+from planloom.management.base import PlanloomCommand
 from planloom.migrating import require_database
 from planloom.worker import work
 
 
-class Command(BaseCommand):
+class Command(PlanloomCommand):
     help = "Run a worker that drives turns and plans, in production mode."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
