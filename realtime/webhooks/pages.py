@@ -5,7 +5,6 @@ from typing import get_args
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -19,8 +18,7 @@ from realtime.webhooks.attempts import KEPT
 from realtime.webhooks.notices import TOPICS
 from realtime.webhooks.rest import SavedDelivery, State
 from realtime.webhooks.subscriptions import Subscription, find_webhook, host_of
-from tenants.audit import audit
-from tenants.outbound.signing import OVERLAP, NoSigningSecret, rotate_signing_secret, signing_secret
+from tenants.outbound.signing import OVERLAP, NoSigningSecret, reveal_signing_secret, rotate_signing_secret
 from tenants.problems import Malformed, parse
 from tenants.sites.admin import admin_site
 from tenants.sites.forms import SiteForm, posted
@@ -72,20 +70,17 @@ def webhooks(request: HttpRequest) -> HttpResponse:
 def secret(request: HttpRequest) -> HttpResponse:
     visit, action = visit_of(request), request.POST.get("action")
     if action in ("rotate", "replace"):
-        with transaction.atomic():
-            audit(actor=visit.actor, action="Rotated signing secret", subject=visit.tenant.slug)
-            rotate_signing_secret(visit.tenant, overlap=OVERLAP * (action == "rotate"))
+        rotate_signing_secret(visit.tenant, overlap=OVERLAP * (action == "rotate"), actor=visit.actor)
         # Not shown in this answer, since reloading it would rotate again and drop the old one early.
         messages.success(request, "There is a new secret. Show it, and give it to your receivers.")
         return redirect("admin:webhooks")
     if action != "show":
         raise Malformed("Choose Show, Rotate or Replace.")
     try:
-        shown = signing_secret(visit.tenant)
+        shown = reveal_signing_secret(visit.tenant, actor=visit.actor)
     except NoSigningSecret:
         messages.error(request, "The secret cannot be read, as the server's own has changed. Replace it.")
         return redirect("admin:webhooks")
-    audit(actor=visit.actor, action="Viewed signing secret", subject=visit.tenant.slug)
     return _overview(request, WebhookForm(), shown)
 
 

@@ -5,8 +5,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from cryptography.fernet import InvalidToken
+from django.db import transaction
 from standardwebhooks import Webhook
 
+from tenants.audit import audit
 from tenants.models import Tenant
 from tenants.sealing import new_signing_secret, unseal
 
@@ -27,7 +29,15 @@ def signing_secret(tenant: Tenant) -> str:
         ) from None
 
 
-def rotate_signing_secret(tenant: Tenant, *, overlap: timedelta = OVERLAP) -> str:
+def reveal_signing_secret(tenant: Tenant, *, actor: str) -> str:
+    """For showing to a person."""
+    secret = signing_secret(tenant)
+    audit(actor=actor, action="Viewed signing secret", subject=tenant.slug)
+    return secret
+
+
+@transaction.atomic
+def rotate_signing_secret(tenant: Tenant, *, overlap: timedelta = OVERLAP, actor: str) -> str:
     """Return a new secret. During the overlap each request is also signed with the one before."""
     tenant.sealed_old_signing_secret = ""
     with suppress(NoSigningSecret):
@@ -38,6 +48,7 @@ def rotate_signing_secret(tenant: Tenant, *, overlap: timedelta = OVERLAP) -> st
     tenant.save(
         update_fields=["sealed_signing_secret", "sealed_old_signing_secret", "old_signing_secret_until"]
     )
+    audit(actor=actor, action="Rotated signing secret", subject=tenant.slug)
     return signing_secret(tenant)
 
 

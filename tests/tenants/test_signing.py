@@ -11,7 +11,7 @@ from django.core.management import CommandError, call_command
 from django.test import override_settings
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from tenants.models import Tenant
+from tenants.models import AuditEntry, Tenant
 from tenants.outbound.guard import Outbound
 from tenants.outbound.reach import Hosts, Reach
 from tenants.outbound.signing import NoSigningSecret, rotate_signing_secret, signer, signing_secret
@@ -50,7 +50,7 @@ def verifies(secret, tenant):
 
 
 def test_after_a_rotation_both_secrets_verify_until_the_overlap_ends(tenant):
-    old, new = signing_secret(tenant), rotate_signing_secret(tenant)
+    old, new = signing_secret(tenant), rotate_signing_secret(tenant, actor="test")
     tenant = Tenant.objects.get(id=tenant.id)
     assert old != new
     assert (verifies(old, tenant), verifies(new, tenant)) == (True, True)
@@ -62,7 +62,7 @@ def test_a_secret_that_the_server_can_no_longer_read_can_be_replaced(tenant):
     with override_settings(SECRET_KEY="another server's"):
         with pytest.raises(NoSigningSecret, match="--rotate"):
             signer(tenant, "m1")
-        assert verifies(rotate_signing_secret(tenant), tenant)
+        assert verifies(rotate_signing_secret(tenant, actor="test"), tenant)
 
 
 def test_the_command_prints_the_secret_and_nothing_else_and_can_end_it_at_once(tenant):
@@ -74,5 +74,9 @@ def test_the_command_prints_the_secret_and_nothing_else_and_can_end_it_at_once(t
     new = printed(tenant.slug, "--rotate", "--overlap", "0")
     tenant.refresh_from_db()
     assert (verifies(old, tenant), verifies(new, tenant)) == (False, True)
+    assert list(AuditEntry.objects.order_by("id").values_list("actor", "action")) == [
+        ("command:signing_secret", "Viewed signing secret"),
+        ("command:signing_secret", "Rotated signing secret"),
+    ]
     with pytest.raises(CommandError, match='no tenant "nobody"'):
         printed("nobody")

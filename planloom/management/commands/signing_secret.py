@@ -5,11 +5,9 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.management import CommandError
-from django.db import transaction
 
 from planloom.management.base import PlanloomCommand, named_tenant
-from tenants.audit import audit
-from tenants.outbound.signing import OVERLAP, NoSigningSecret, rotate_signing_secret, signing_secret
+from tenants.outbound.signing import OVERLAP, NoSigningSecret, reveal_signing_secret, rotate_signing_secret
 from tenants.scope import as_tenant
 
 MAX_OVERLAP_HOURS = 30 * 24
@@ -32,13 +30,11 @@ class Command(PlanloomCommand):
         if overlap is not None and not (rotate and 0 <= overlap <= MAX_OVERLAP_HOURS):
             raise CommandError(f"--overlap goes with --rotate, and is 0 to {MAX_OVERLAP_HOURS} hours.")
         found = named_tenant(tenant)
-        if rotate:
-            with as_tenant(found.id), transaction.atomic():
-                audit(actor=self.actor, action="Rotated signing secret", subject=found.slug)
-                return rotate_signing_secret(
-                    found, overlap=OVERLAP if overlap is None else timedelta(hours=overlap)
-                )
-        try:
-            return signing_secret(found)
-        except NoSigningSecret as error:
-            raise CommandError(error) from None
+        with as_tenant(found.id):
+            if rotate:
+                both = OVERLAP if overlap is None else timedelta(hours=overlap)
+                return rotate_signing_secret(found, overlap=both, actor=self.actor)
+            try:
+                return reveal_signing_secret(found, actor=self.actor)
+            except NoSigningSecret as error:
+                raise CommandError(error) from None
