@@ -16,11 +16,16 @@ def generated_secret() -> str:
     path = home() / "secret"
     with FileLock(home() / "secret.lock"):
         if not path.exists():
-            unfinished = path.with_suffix(".new")
-            unfinished.touch(mode=0o600)
-            unfinished.write_text(secrets.token_urlsafe(48))
-            unfinished.rename(path)
+            write_secret(path, secrets.token_urlsafe(48))
         return read_secret(path)
+
+
+def write_secret(path: Path, text: str) -> None:
+    """Only its owner can read the file, and it appears only once it is whole."""
+    unfinished = path.with_suffix(".new")
+    unfinished.touch(mode=0o600)
+    unfinished.write_text(text)
+    unfinished.rename(path)
 
 
 def read_secret(path: Path) -> str:

@@ -11,11 +11,13 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from execution.driving import roster
-from tenants.problems import NotFound, Problem, Unauthenticated
-from tenants.rest.errors import error_response, problem_response
+from execution.models import Worker
+from tenants.problems import NotFound, Problem, Unauthenticated, Unavailable
+from tenants.rest.errors import problem_response
 
 METRICS_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 REDIS_SECONDS = 1
+NO_DATABASE = "The database is unreachable or not migrated."
 
 
 def require_metrics_token(authorization: str) -> None:
@@ -35,12 +37,20 @@ def metrics(request: HttpRequest) -> HttpResponse:
     return HttpResponse(generate_latest(REGISTRY) + generate_latest(_Backlog()), content_type=METRICS_TYPE)
 
 
+def alive(request: HttpRequest) -> HttpResponse:
+    try:
+        Worker.objects.exists()
+    except DatabaseError:
+        return problem_response(Unavailable(NO_DATABASE))
+    return JsonResponse({"status": "ok"})
+
+
 def ready(request: HttpRequest) -> HttpResponse:
     """Only the database decides. Without Redis or a worker, requests are still taken and nothing is lost."""
     try:
         workers = roster.count_alive()
     except DatabaseError:
-        return error_response(503, "unavailable", "The database is unreachable or not migrated.")
+        return problem_response(Unavailable(NO_DATABASE))
     redis = {"redis": _redis_answers()} if settings.PRODUCTION else {}
     status = "ok" if workers and all(redis.values()) else "degraded"
     return JsonResponse({"status": status, "workers": workers, **redis})

@@ -1,7 +1,5 @@
 """Every HTTP address. The pages and their assets are static files, served by whitenoise."""
 
-from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import include, path
 from django.views.generic import RedirectView
 
@@ -9,7 +7,6 @@ from execution.catalog import rest as catalog
 from execution.conversations import guiding_rest as guiding
 from execution.conversations import rest as conversations
 from execution.log import rest as log
-from execution.models import Worker
 from execution.plans import rest as plans
 from execution.privacy import rest as privacy
 from execution.projects import cells_rest as cells
@@ -19,15 +16,6 @@ from planning.agents.rest import AgentBudget, AgentDetail
 from planning.editing import rest as editing
 from realtime.webhooks import rest as webhooks
 from tenants.rest import errors
-
-
-def health(request: HttpRequest) -> HttpResponse:
-    try:
-        Worker.objects.exists()
-    except DatabaseError:
-        return errors.error_response(503, "unavailable", "The database is unreachable or not migrated.")
-    return JsonResponse({"status": "ok"})
-
 
 STORYLINE = "agents/<slug:slug>/storylines/<slug:storyline>"
 
@@ -91,7 +79,7 @@ api = [
 urlpatterns = [
     path("api/v1/", include(api)),
     path("", include("planloom.reference.urls")),
-    path("healthz", health),
+    path("healthz", monitoring.alive),
     path("readyz", monitoring.ready),
     path("metrics", monitoring.metrics),
     path("", include("planloom.workspace")),

@@ -14,6 +14,7 @@ from execution.conversations.commands import StartConversation, StartPlan
 from execution.log.reading import load
 from execution.models import Stream
 from execution.plans.machine import PLAN
+from execution.plans.state import Plan
 from execution.rest import runtime_of
 from planning.agents.lookup import find_agent
 from planning.editing.storyline_pages import ONE, posted_draft
@@ -45,7 +46,7 @@ def preview_storyline(request: HttpRequest, agent: str, slug: str) -> HttpRespon
 @admin_site.page("plans/<uuid:id>/storyline/", "storyline_from_plan", post=EDITORS)
 def storyline_from_plan(request: HttpRequest, id: UUID) -> HttpResponse:
     plan = load(PLAN, str(get_object_or_404(Stream, id=id, kind="plan").id)).state
-    if not plan.guided or plan.stage != "complete" or plan.brief.storyline:
+    if not can_become_storyline(plan):
         raise WrongStage("Only a generated guided plan that was completed can become a storyline.")
     agent = plan.brief.agent.slug
     taken = {each.slug for each in standings(guide_row(agent))}
@@ -63,6 +64,10 @@ def storyline_from_plan(request: HttpRequest, id: UUID) -> HttpResponse:
         "A model wrote this for one person. Take out what is particular to them, and say when it starts.",
     )
     return redirect("admin:storyline", agent, slug)
+
+
+def can_become_storyline(plan: Plan) -> bool:
+    return plan.guided and plan.stage == "complete" and not plan.brief.storyline
 
 
 def _preview(request: HttpRequest, agent: str, storylines: list[StartPlan]) -> HttpResponse:

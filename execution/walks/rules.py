@@ -165,11 +165,9 @@ def _obey(plan: Plan, control: c.Control) -> list[Event]:
         case "back":
             return corrections.go_back(plan)
         case "skip":
-            step = current(plan)
-            for item in lacking(plan, step) if step else ():
-                if step and item.optional:
-                    remark = e.Remarked(text=_words(plan, "skipped", label=item.label))
-                    return [e.ItemSkipped(step=step.id, item=item.id), remark]
+            if (step := current(plan)) and (optional := [it for it in lacking(plan, step) if it.optional]):
+                remark = e.Remarked(text=_words(plan, "skipped", label=optional[0].label))
+                return [e.ItemSkipped(step=step.id, item=optional[0].id), remark]
             return [e.Remarked(text=_words(plan, "cannot_skip"), sequel="ask")]
 
 

@@ -7,7 +7,7 @@ from planning.models import Agent
 
 
 class AgentField(forms.CharField):
-    """It offers today's agents, but a deleted one's conversations can still be asked for."""
+    """Not a `ChoiceField`, which would read the agents once more to check the choice."""
 
     def __init__(self) -> None:
         super().__init__(

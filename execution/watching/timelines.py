@@ -21,6 +21,7 @@ from execution.models import StoredEvent, Stream, Upload
 from execution.plans.machine import PLAN
 from execution.plans.state import Plan
 from execution.plans.view import staff_view
+from execution.previews.pages import can_become_storyline
 from execution.rest import download
 from execution.timeline.bars import chart_of
 from execution.timeline.lines import Line, Logged, Turn, logged, tell, turns_of
@@ -100,10 +101,7 @@ def plan(request: HttpRequest, id: UUID) -> HttpResponse:
         lines=lines[start : start + LINES_PER_PAGE],
         earlier=str(max(start - LINES_PER_PAGE, 0)) if start else None,
         later=start + LINES_PER_PAGE if start + LINES_PER_PAGE < len(lines) else None,
-        may_copy=state.guided
-        and not brief.storyline
-        and state.stage == "complete"
-        and visit_of(request).role in EDITORS,
+        may_copy=can_become_storyline(state) and visit_of(request).role in EDITORS,
     )
 
 

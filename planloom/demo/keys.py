@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 
-from planloom.home import home
+from planloom.home import home, write_secret
 from tenants.access.keys import find_key, issue_key
 from tenants.models import Membership, Person, Tenant
 from tenants.people.credentials import reset_password
@@ -47,8 +47,5 @@ def _kept(name: str, *, works: Callable[[str], object], make: Callable[[], str])
     saved: dict[str, str] = json.loads(path.read_text()) if path.exists() else {}
     if name not in saved or not works(saved[name]):
         saved[name] = make()
-        unfinished = path.with_suffix(".new")
-        unfinished.touch(mode=0o600)
-        unfinished.write_text(json.dumps(saved, indent=2))
-        unfinished.rename(path)
+        write_secret(path, json.dumps(saved, indent=2))
     return saved[name]

@@ -16,7 +16,7 @@ KEY_PREFIX = "pl_"
 
 
 def digest_of(secret: str) -> str:
-    # A key is 256 random bits, so a slow hash would add nothing but latency.
+    # A key or an invitation is 256 random bits, so a slow hash would add nothing but latency.
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

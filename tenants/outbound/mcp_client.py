@@ -105,12 +105,10 @@ class Client:
 
 
 def _tool(tool: types.Tool) -> Tool:
-    hints = tool.annotations or types.ToolAnnotations()
     return Tool(
         name=storable(tool.name),
         description=storable(tool.description or ""),
         input_schema=_storable_json(tool.input_schema),
-        idempotent=bool(hints.read_only_hint or hints.idempotent_hint),
     )
 
 

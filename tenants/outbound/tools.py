@@ -6,12 +6,9 @@ from pydantic import BaseModel
 
 
 class Tool(BaseModel, frozen=True):
-    """`idempotent` is only the server's own word that the tool is read-only or safe to repeat."""
-
     name: str
     description: str
     input_schema: dict[str, Any]
-    idempotent: bool
 
 
 class ToolResult(BaseModel, frozen=True):

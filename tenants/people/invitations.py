@@ -1,6 +1,5 @@
 """Invitations to a tenant or to the console. Only whoever has the link can accept one."""
 
-import hashlib
 import logging
 import secrets
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from tenants.access.keys import digest_of
 from tenants.audit import actor_of, audit
 from tenants.models import Invitation, Membership, OperatorInvitation, Person
 from tenants.people.credentials import reclaim
@@ -55,7 +55,7 @@ def invite_operator(request: HttpRequest, email: str) -> Delivery:
 def find_invitation(token: str) -> AnyInvitation:
     with across_tenants():
         for pending in _pending():
-            if found := pending.filter(digest=_digest(token)).first():
+            if found := pending.filter(digest=digest_of(token)).first():
                 return found
     raise NotFound("invitation")
 
@@ -110,7 +110,7 @@ def _issue(
     if not ratelimit.consume(request, action="invite"):
         raise TooFast("You have sent many invitations in the last hour. Try again later.")
     inviter, token = cast(Person, request.user), secrets.token_urlsafe(32)
-    columns = {"digest": _digest(token), "inviter": inviter, "expires_at": timezone.now() + LIFE}
+    columns = {"digest": digest_of(token), "inviter": inviter, "expires_at": timezone.now() + LIFE}
     with transaction.atomic():
         row, _ = kind.objects.update_or_create(email=email, defaults={**columns, **more, "proves": proves})
         audit(actor=actor_of(inviter), action="Invited", subject=email, after=more or {"role": "operator"})
@@ -133,7 +133,3 @@ def _pending() -> tuple[QuerySet[Invitation], QuerySet[OperatorInvitation]]:
         Invitation.objects.filter(expires_at__gt=now).select_related("tenant", "inviter"),
         OperatorInvitation.objects.filter(expires_at__gt=now).select_related("inviter"),
     )
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -68,7 +68,6 @@ async def until(condition):
 async def test_a_real_server_lists_its_tools(real, options):
     tools = {tool.name: tool for tool in await list_tools(real.url, **options)}
     assert list(tools) == ["look_up", "place_order", "slow", "broken"]
-    assert [name for name, tool in tools.items() if tool.idempotent] == ["look_up"]
     assert tools["place_order"].description == "Order an item."
     assert tools["place_order"].input_schema["required"] == ["item", "quantity"]
 
