@@ -173,13 +173,7 @@ def test_any_walk_keeps_its_cards_true_and_can_be_finished(random, max_runs, alw
     if always:
         world.tell(CHAT, world.plan("guided", STORYLINE, silent=True))
     for _ in range(random.randrange(60)):
-        work, chance = world.work(), random.random()
-        if work and chance < 0.05:
-            world.crash(random.choice(work)[0])
-        elif work and chance < 0.8:
-            stream, each = random.choice(work)
-            world.report(stream, each, random.choice(results(world, stream, each)))
-        else:
+        if not world.move_on(random, lambda stream, work: results(world, stream, work)):
             with suppress(WrongStage):
                 world.tell(*random.choice(list(moves(world))))
         check(world)

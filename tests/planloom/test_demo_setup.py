@@ -5,10 +5,8 @@ import json
 import socket
 import subprocess
 import sys
-import threading
 import time
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from huggingface_hub import constants
@@ -19,6 +17,7 @@ from planloom.demo.errors import SetupError
 from planloom.demo.own_model import doubts_about
 from planloom.demo.programs import NODE, locate
 from planloom.demo.weights import WEIGHTS, download
+from tests.support.loopback import Handler, LoopbackServer
 
 CONTENT = b"0123456789" * 100
 
@@ -38,25 +37,16 @@ with daemon(command, log=Path(log), ready=lambda: is_listening(int(port)), cwd=P
 
 @contextmanager
 def web_server(answer):
-    class Handler(BaseHTTPRequestHandler):
+    class Scripted(Handler):
         def do_GET(self):
             status, headers, body = answer(self)
-            self.send_response(status)
-            for name, value in {"Content-Length": len(body), **headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            if self.command == "GET":
-                self.wfile.write(body)
+            self.answer(body, status, headers)
 
         def do_HEAD(self):
             self.do_GET()
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with LoopbackServer(Scripted) as server:
+        yield server.url
 
 
 @pytest.fixture

@@ -90,13 +90,7 @@ def test_any_history_leaves_each_plan_ended_or_waiting_for_a_person(random):
     world = World(AGENT, project="project")
     world.submit(Order(PROJECT, "project", [c.CreateProject("Sales")], opens=True))
     for _ in range(random.randrange(80)):
-        work, chance = world.work(), random.random()
-        if work and chance < 0.05:
-            world.crash(random.choice(work)[0])
-        elif work and chance < 0.75:
-            stream, each = random.choice(work)
-            world.report(stream, each, random.choice(results(each, world.heads["project"].state)))
-        else:
+        if not world.move_on(random, lambda _, work: results(work, world.heads["project"].state)):
             with suppress(Problem):
                 world.tell(*random.choice(list(moves(world, random))))
         check(world)

@@ -1,8 +1,8 @@
 """Somebody else's site: another origin, with a strict policy and styles that spare nothing."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.loopback import Handler, LoopbackServer
 
 STYLES = """
 html { font-size: 40px }
@@ -22,7 +22,7 @@ PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Shop</titl
 <main><a href="/">Shop</a>{markup}</main>"""
 
 
-class _Pages(BaseHTTPRequestHandler):
+class _Pages(Handler):
     def do_GET(self):
         site = self.server
         if self.path == "/site.css":
@@ -33,7 +33,7 @@ class _Pages(BaseHTTPRequestHandler):
             self._answer("text/html", PAGE.format(planloom=site.planloom, markup=site.markup))
 
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = json.loads(self.content())
         self._answer("application/json", json.dumps(self.server.give_token(**request)))
 
     def _answer(self, kind, text):
@@ -42,23 +42,11 @@ class _Pages(BaseHTTPRequestHandler):
             f"default-src 'none'; script-src {site.script_source}; style-src 'self'; img-src 'self'; "
             f"connect-src 'self' {site.planloom} ws{site.planloom[4:]}; require-trusted-types-for 'script'"
         )
-        self.send_response(200)
-        self.send_header("Content-Type", kind)
-        self.send_header("Content-Security-Policy", policy)
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *arguments):
-        pass
+        self.answer(text.encode(), headers={"Content-Type": kind, "Content-Security-Policy": policy})
 
 
-class HostSite(ThreadingHTTPServer):
+class HostSite(LoopbackServer):
     def __init__(self, planloom):
-        super().__init__(("127.0.0.1", 0), _Pages)
-        self.url, self.planloom = f"http://127.0.0.1:{self.server_port}", planloom
+        super().__init__(_Pages)
+        self.planloom = planloom
         self.markup, self.script_source, self.scripts, self.give_token = "", planloom, None, None
-        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
-
-    def __exit__(self, *exception):
-        self.shutdown()
-        super().__exit__(*exception)

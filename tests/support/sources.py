@@ -1,10 +1,10 @@
 """Stands in for arXiv and Hugging Face on a loopback port, in their documented reply formats."""
 
 import json
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import quote, unquote, urlsplit
+
+from tests.support.loopback import Handler, LoopbackServer
 
 PAPER_ID = "2401.01234"
 PAPER_TITLE = "Telling Penguin Species Apart by Their Measurements"
@@ -43,46 +43,24 @@ class Reply:
     delay: float = 0
 
 
-class MockSources:
+class _Sources(Handler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        reply = self.server.reply_to(unquote(urlsplit(self.path).path))
+        if not self.server.gate.wait(reply.delay):
+            self.answer(reply.body, reply.status, reply.headers)
+
+
+class MockSources(LoopbackServer):
     """`requests` lists each path with its query. `replies` overrides a path; `files` is the data set."""
 
     def __init__(self):
+        super().__init__(_Sources)
         self.requests: list[str] = []
         self.replies: dict[str, Reply] = {}
         self.files = {"README.md": b"# Penguins\n", "train.csv": PENGUINS}
-        self._closing = threading.Event()
 
-    def __enter__(self):
-        mock = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self):
-                mock.requests.append(self.path)
-                reply = mock._answer(unquote(urlsplit(self.path).path))
-                if mock._closing.wait(reply.delay):
-                    return
-                self.send_response(reply.status)
-                for name, value in {"Content-Length": str(len(reply.body)), **reply.headers}.items():
-                    self.send_header(name, value)
-                self.end_headers()
-                self.wfile.write(reply.body)
-
-            def log_message(self, *_):
-                """Keeps the tests' output quiet."""
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        self._thread = threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True)
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_):
-        self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
-        self._thread.join()
-
-    def _answer(self, path):
+    def reply_to(self, path):
         if path in self.replies:
             return self.replies[path]
         if path == "/api/query":

@@ -3,10 +3,10 @@
 import json
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 from tests.support.guides import guides
+from tests.support.loopback import Handler, LoopbackServer
 
 
 def step(id, *needs, member="service", do=""):
@@ -62,11 +62,11 @@ class Visit(NamedTuple):
     at: float
 
 
-class _Member(BaseHTTPRequestHandler):
+class _Member(Handler):
     """Does as the step's instructions say."""
 
     def do_POST(self):
-        body = json.loads(sent := self.rfile.read(int(self.headers["Content-Length"])))
+        body = json.loads(sent := self.content())
         key, visits = self.headers["Idempotency-Key"], self.server.visits
         first = all(visit.key != key for visit in visits)
         visits.append(Visit(body, key, dict(self.headers), sent, time.perf_counter()))
@@ -84,24 +84,14 @@ class _Member(BaseHTTPRequestHandler):
                 status = 503
             case ["answer", text]:
                 answer = json.loads(text)
-        content = json.dumps(answer).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
-
-    def log_message(self, *arguments):
-        pass
+        self.answer(json.dumps(answer).encode(), status)
 
 
-class MemberService(ThreadingHTTPServer):
-    request_queue_size = 128
-
+class MemberService(LoopbackServer):
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Member)
-        self.url = f"http://127.0.0.1:{self.server_port}/"
+        super().__init__(_Member)
+        self.url += "/"
         self.reset()
-        threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def reset(self):
         self.visits, self.gate = [], threading.Event()
@@ -111,11 +101,6 @@ class MemberService(ThreadingHTTPServer):
 
     def handle_error(self, *arguments):
         """A killed engine leaves its calls unanswerable, as the test meant it to."""
-
-    def __exit__(self, *exception):
-        self.gate.set()
-        self.shutdown()
-        super().__exit__(*exception)
 
 
 def bundle(model_url, service_url, closed_url, tools_url):

@@ -57,5 +57,17 @@ class World:
         head = self.heads[stream]
         self.submit(Order(head.machine, stream, [Report(work, result)], head.lease.number))
 
+    def move_on(self, random, results):
+        """Mostly finishes some work, or crashes its worker. False if it is a person's turn instead."""
+        work, chance = self.work(), random.random()
+        if not work or chance >= 0.8:
+            return False
+        stream, each = random.choice(work)
+        if chance < 0.05:
+            self.crash(stream)
+        else:
+            self.report(stream, each, random.choice(results(stream, each)))
+        return True
+
     def events(self, type):
         return [event for _, event in self.log if event.type == type]

@@ -1,11 +1,9 @@
 """What a whole deployment tells its operator about one good turn and one bad one."""
 
 import json
-import threading
 import urllib.error
 import urllib.request
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +11,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.api import until
+from tests.support.loopback import Handler, LoopbackServer
 from tests.support.model_server import Reply
 from tests.support.team import draft, script, step
 
@@ -20,17 +19,12 @@ pytestmark = pytest.mark.both_modes
 WORDS, TOKEN = "my-passport-number", "a-token-for-metrics"
 
 
-class _Receiver(BaseHTTPRequestHandler):
+class _Receiver(Handler):
     def do_POST(self):
-        sent = ExportTraceServiceRequest.FromString(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = ExportTraceServiceRequest.FromString(self.content())
         for resource in sent.resource_spans:
             self.server.spans += [span for scope in resource.scope_spans for span in scope.spans]
-        self.send_response(200)
-        self.send_header("Content-Length", "0")
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
+        self.answer()
 
 
 def get(url, token=None):
@@ -55,19 +49,17 @@ def total(url, name, **labels):
 
 @pytest.fixture(scope="module")
 def seen(deploy, _model):
-    collector = ThreadingHTTPServer(("127.0.0.1", 0), _Receiver)
+    collector = LoopbackServer(_Receiver)
     collector.spans = []
-    threading.Thread(target=collector.serve_forever, args=[0.05], daemon=True).start()
     variables = {
-        "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{collector.server_port}",
+        "OTEL_EXPORTER_OTLP_ENDPOINT": collector.url,
         "OTEL_BSP_SCHEDULE_DELAY": "100",
         "PLANLOOM_METRICS_TOKEN": TOKEN,
         "PLANLOOM_LOG_FORMAT": "json",
         "PLANLOOM_LOG_LEVEL": "DEBUG",
         "PLANLOOM_LOG_ERROR_TEXT": "0",
     }
-    with ExitStack() as stack:
-        stack.callback(collector.shutdown)
+    with collector, ExitStack() as stack:
         with pytest.MonkeyPatch.context() as patch:
             for name, value in variables.items():
                 patch.setenv(name, value)
