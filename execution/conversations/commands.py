@@ -104,6 +104,11 @@ class EndGuide(Command):
 
 
 @dataclass(frozen=True)
+class EndReviewedPlan(Command):
+    plan: str
+
+
+@dataclass(frozen=True)
 class SubmitForm(Timed):
     card: str
     ticks: Mapping[str, Tick]
@@ -151,6 +156,7 @@ ConversationCommand = (
     | EndTurn
     | CancelRouting
     | EndGuide
+    | EndReviewedPlan
     | Interrupt
     | GiveUp
     | CardCommand

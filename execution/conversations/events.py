@@ -88,6 +88,13 @@ class GuideEnded(Event, frozen=True):
     plan: str
 
 
+class ReviewedPlanEnded(Event, frozen=True):
+    """No reply marks this end, since the plan's turn had its reply when the review began."""
+
+    type = "reviewed_plan_ended"
+    plan: str
+
+
 class CardOpened(Event, frozen=True):
     """It replaces the card in its slot: "form", "offer", or one for each approval."""
 
@@ -131,6 +138,7 @@ ConversationEvent = (
     | TurnHandedOver
     | Replied
     | GuideEnded
+    | ReviewedPlanEnded
     | CardOpened
     | CardClosed
     | CardAnswered

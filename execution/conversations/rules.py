@@ -50,6 +50,8 @@ def decide(chat: Conversation, command: c.ConversationCommand) -> Events:
             return [_reply(chat, command.turn or chat.turns + 1, command.reply)]
         case c.EndGuide():
             return _end_guide(chat, command)
+        case c.EndReviewedPlan():
+            return [e.ReviewedPlanEnded(plan=command.plan)]
         case c.CancelRouting():
             return _end_next_turn(chat, "ending_cancelled")
         case Interrupt():

@@ -35,6 +35,8 @@ class Conversation:
     guides: tuple[str, ...] = ()
     #: Whether any of its plans has waited in review, so that a message may be a verdict.
     reviews: bool = False
+    #: The team's plans that are reviewed and have not ended. They outlast their turns.
+    reviewed: tuple[str, ...] = ()
     #: By slot.
     cards: dict[str, OpenCard] = field(default_factory=dict)
     cards_opened: int = 0
@@ -67,6 +69,7 @@ def evolve(chat: Conversation, event: e.ConversationEvent) -> Conversation:
                 guides=guides,
                 judged=judged,
                 reviews=chat.reviews or event.reviewed,
+                reviewed=(*chat.reviewed, event.plan) if event.reviewed else chat.reviewed,
             )
         case e.TurnHandedOver():
             return _owed_by(chat, event.turn, event.plan)
@@ -74,6 +77,8 @@ def evolve(chat: Conversation, event: e.ConversationEvent) -> Conversation:
             return replace(_owed_by(chat, event.turn, None), messages=event.seq)
         case e.GuideEnded():
             return replace(chat, guides=tuple(plan for plan in chat.guides if plan != event.plan))
+        case e.ReviewedPlanEnded():
+            return replace(chat, reviewed=tuple(plan for plan in chat.reviewed if plan != event.plan))
         case e.CardOpened(card=card):
             cards = {**chat.cards, event.slot: OpenCard(card, event.subject)}
             expandable = event.subject is not None if event.slot == "form" else chat.expandable

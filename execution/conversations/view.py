@@ -13,7 +13,7 @@ def view(chat: Conversation, id: str, version: int) -> Summary:
         "locale": chat.locale,
         "project": chat.project,
         "last_seq": chat.messages,
-        "open_plans": sorted({*chat.plans, *chat.guides}),
+        "open_plans": sorted({*chat.plans, *chat.guides, *chat.reviewed}),
         "cards": open_cards(chat),
     }
 

@@ -35,6 +35,8 @@ def from_plan(change: Change[Plan]) -> Iterator[Command]:
             yield from (
                 talk.EndTurn(event.turn, event.text) for event in change.events if isinstance(event, Told)
             )
+            if ends:
+                yield talk.EndReviewedPlan(id)
         discarded = plan.stage == "cancelled" and not plan.reason
         if ends and not discarded:
             yield talk.EndTurn(None if plan.review.replied else plan.brief.turn, reply(plan))

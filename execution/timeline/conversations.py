@@ -48,6 +48,8 @@ def tell_of_conversation(event: Event) -> Telling | None:
             return Telling("The guided plan under way took this turn, so it was not routed.")
         case e.GuideEnded():
             return Telling("The guided plan gave up the floor.", routine=True)
+        case e.ReviewedPlanEnded():
+            return Telling("The plan that was reviewed has ended.", routine=True)
         case e.CardOpened(card={"kind": "offer"}):
             subject = ("What it would be for", event.subject) if event.subject else None
             return Telling("A plan was offered.", quote=event.card["title"], folded=subject)

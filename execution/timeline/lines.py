@@ -21,7 +21,7 @@ from execution.timeline.tellings import Telling, as_logged, tell_shared
 
 TURN_OPENERS = (talk.MessageReceived, talk.PlanAnnounced, talk.TurnHandedOver, talk.Replied)
 #: In one commit, these follow from what a plan did. A conversation's other events lead to it.
-CONSEQUENCES = (talk.Replied, talk.CardOpened, talk.CardClosed, talk.GuideEnded)
+CONSEQUENCES = (talk.Replied, talk.CardOpened, talk.CardClosed, talk.GuideEnded, talk.ReviewedPlanEnded)
 
 
 class Logged(NamedTuple):

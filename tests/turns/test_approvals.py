@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.api import until
-from tests.support.projects import at_stage, give
+from tests.support.projects import give
 from tests.support.team import draft, script, step
 
 pytestmark = pytest.mark.both_modes
@@ -98,8 +98,11 @@ def test_a_team_can_have_its_plan_reviewed_first(api, model, service):
     assert "I have revised" in chat.replies(3)[2]
     give(chat, "execute", 409, revision=1)
     assert service.visits == []
-    chat.ask("go ahead")
-    at_stage(chat, "complete")
+    with chat.listen() as reloaded:
+        chat.ask("go ahead")
+        while reloaded.next_of("plan")["plan"]["stage"] != "complete":
+            pass
+    assert reloaded.seen("plan")[0]["stage"] == "running"
     assert "b done" in chat.replies(5)
     assert service.steps() == ["b"]
 
