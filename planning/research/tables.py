@@ -19,6 +19,7 @@ DATE_NAME = re.compile(r"(?<![a-z])(?:date|day)(?![a-z])|datum", re.IGNORECASE)
 #: The years 1954 to 2064, as spreadsheets count days.
 SERIAL_DAYS = (20_000, 60_000)
 KINDS = {"i": "int", "u": "int", "f": "float", "b": "bool", "M": "date"}
+NULLABLE = {"dtype_backend": "numpy_nullable"}
 
 Options = dict[str, Any]
 
@@ -62,8 +63,13 @@ def settle(
             notes.append("Too many columns need care, so all load as text.")
         options |= parsing
         frame = load(**options)
+        if gapped := frame.isna().all(axis=1).any():
+            # With pandas' usual types, one blank row turns a column of integers into floats.
+            nullable = load(**options, **NULLABLE)
+            if _kinds(nullable) != _kinds(frame):
+                frame, options = nullable, options | NULLABLE
     code = ", ".join([call, *(f"{key}={value!r}" for key, value in options.items())]) + ")"
-    if frame.isna().all(axis=1).any():
+    if gapped:
         frame, code = frame.dropna(how="all"), f"{code}.dropna(how='all')"
     doubts = spelling.doubts
     names = [name for name in frame if isinstance(name, str)]
@@ -90,6 +96,10 @@ def describe(title: str, table: Table, room: int) -> str:
     while parts and len("; ".join(parts)) > room - 16:
         parts.pop()
     return opening + "; ".join([*parts, f"and {count - len(parts)} more"])
+
+
+def _kinds(frame: pd.DataFrame) -> list[str]:
+    return [each.kind for each in frame.dtypes]
 
 
 def _placing(rows: Sequence[Row], layout: Layout) -> Options:

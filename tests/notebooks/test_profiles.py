@@ -72,7 +72,17 @@ def test_a_plain_file_gets_a_plain_line():
     ],
 )
 def test_a_table_loads_however_it_was_saved(load, content):
-    assert load(content).to_dict("list") == SALES
+    table = load(content)
+    assert (table.to_dict("list"), table["units"].dtype.kind) == (SALES, "i")
+
+
+def test_blank_rows_leave_integers_whole(load):
+    order = 2**53 + 1
+    table = load(f"order;paid;sum;day\n{order};True;1.250;13.02.2024\n;;;\n7;False;2,5;14.02.2024\n")
+    assert [each.kind for each in table.dtypes] == list("ibfM")
+    assert (list(table["order"]), list(table["sum"])) == ([order, 7], [1250, 2.5])
+    sheet = load(workbook(Sales=[*SHEET[:2], [], SHEET[2]]), "book.xlsx")
+    assert (sheet.to_dict("list"), sheet["units"].dtype.kind) == (SALES, "i")
 
 
 @pytest.mark.parametrize(
