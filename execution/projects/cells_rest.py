@@ -11,13 +11,13 @@ from rest_framework.response import Response
 from execution.models import CellRun
 from execution.projects import commands as c
 from execution.projects.events import NewCell
-from execution.projects.exchange import export_notebook, prepare_import
+from execution.projects.exchange import drop_outputs, export_notebook, prepare_import
 from execution.projects.rest import Created, InProject, NotebookAnswer
 from execution.projects.shapes import CellType
 from execution.reviews.actions import name_of
 from tenants.access.callers import PARTICIPANTS
 from tenants.fields import Closed, Code, Name
-from tenants.problems import parse
+from tenants.problems import WrongStage, parse
 from tenants.rest.base import documented
 
 
@@ -80,9 +80,13 @@ class NotebookFile(InProject):
     @documented("import_notebook", NotebookAnswer, request=Ipynb)
     def put(self, request: Request, id: UUID) -> Response:
         """Replaces the notebook's cells with those of an `.ipynb` file."""
-        replaced = [cell["run"] for cell in (self.row.view or {})["cells"] if cell["run"]]
-        response = self.commit(prepare_import(self.id, request.body, actor=self.caller.actor))
-        CellRun.objects.filter(project=id, run__in=replaced).delete()
+        command = prepare_import(self.id, request.body, actor=self.caller.actor)
+        try:
+            response = self.commit(command)
+        except WrongStage:
+            drop_outputs(self.id, (cell.run for cell in command.cells))
+            raise
+        drop_outputs(self.id, (cell["run"] for cell in (self.row.view or {})["cells"]))
         return response
 
 

@@ -1,5 +1,6 @@
 """A project's notebook as an `.ipynb` file, in and out."""
 
+from collections.abc import Iterable
 from uuid import uuid4
 
 from execution.log.reading import load
@@ -28,7 +29,8 @@ def prepare_import(project: str, content: bytes, *, actor: str) -> ImportNoteboo
         CellRun(
             project=project,
             cell=cell.id,
-            run=uuid4().hex,
+            # Never all digits, which would pass for the number of a later task.
+            run=f"i{uuid4().hex[1:]}",
             outputs=cell.outputs,
             extras=cell.extras,
             final=True,
@@ -41,3 +43,7 @@ def prepare_import(project: str, content: bytes, *, actor: str) -> ImportNoteboo
         for cell, run in zip(cells, runs, strict=True)
     )
     return ImportNotebook(metadata, tuple(new), actor=actor)
+
+
+def drop_outputs(project: str, runs: Iterable[str | None]) -> None:
+    CellRun.objects.filter(project=project, run__in=list(filter(None, runs))).delete()

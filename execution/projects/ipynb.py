@@ -50,8 +50,8 @@ def read_notebook(content: bytes) -> tuple[Json, list[PlainCell]]:
         raise _refusal("cells", "This is not a Jupyter notebook: it has no list of cells.")
     _limit_cells(len(document["cells"]))
     cells = [_read_cell(cell, index) for index, cell in enumerate(document["cells"])]
-    if sum(len(cell.source.encode()) for cell in cells) > MAX_SOURCES:
-        raise TooLarge(f"The cells hold more than {MAX_SOURCES // 10**6} MB of source. Split the notebook.")
+    if sum(len(cell.source) for cell in cells) > MAX_SOURCES:
+        raise TooLarge(f"The cells hold more than {MAX_SOURCES:,} characters. Split the notebook.")
     return _mapping(document.get("metadata")), list(_with_unique_ids(cells))
 
 

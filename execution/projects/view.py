@@ -9,6 +9,7 @@ def view(project: Project, id: str, version: int) -> NotebookView:
     queued = {
         cell for job in project.jobs if not job.commission or job.commission.runs_cells for cell in job.queue
     }
+    running = project.task and project.task.kind == "run"
     activity: Activity | None = None
     for job in project.jobs[:1]:
         activity = {"by": job.by, "plan": job.plan, "doing": "running" if job.built else "building"}
@@ -16,11 +17,7 @@ def view(project: Project, id: str, version: int) -> NotebookView:
         "id": id,
         "version": version,
         "name": project.name,
-        "kernel": "busy"
-        if project.task and project.task.kind == "run"
-        else "idle"
-        if project.kernel
-        else "off",
+        "kernel": "busy" if running else "idle" if project.kernel else "off",
         "activity": activity,
         "cells": [_cell(project, cell, queued=cell.id in queued) for cell in project.cells],
         "runs": project.runs,

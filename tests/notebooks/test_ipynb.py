@@ -97,7 +97,7 @@ def test_what_a_database_refuses_is_replaced():
         (notebook(code([1])), Invalid, "should be text"),
         (notebook(*[code()] * 1001), TooLarge, "1,001 cells"),
         (notebook(code("a" * 100_001)), TooLarge, "Cell 1 has"),
-        (notebook(*[code("a" * 100_000)] * 21), TooLarge, "2 MB"),
+        (notebook(*[code("a" * 100_000)] * 21), TooLarge, "2,000,000 characters"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -3,12 +3,14 @@
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
 from tests.support.api import until
+from tests.support.deployment import sql
 from tests.support.model_server import Reply
 from tests.support.projects import CSV, Project, analyst, at_stage, cell, document, give, sketch
 from tests.support.team import purpose
@@ -126,9 +128,12 @@ def test_an_exported_notebook_is_valid_runs_elsewhere_and_imports_unchanged(proj
     assert copy.call("GET", "/notebook") == exported
 
 
-def test_cancelling_a_plan_frees_the_project_for_the_next(project):
+def test_cancelling_a_plan_frees_the_project_for_the_next(deployment, project):
     first = execute(project, cell("a", WAIT))
     until(lambda: project.printed() == ["waiting"], seconds=60)
+    project.call("PUT", "/notebook", project.call("GET", "/notebook"), 409)
+    stored = f"SELECT count(*) FROM execution_cellrun WHERE project = '{UUID(project.id).hex}'"
+    assert sql(deployment, stored) == [(1,)]
     waiting = project.chat().submit(cell("a", "print('next')"))
     project.api.expect(200, "POST", f"/plans/{waiting['id']}/verdict", {"verdict": "execute", "revision": 1})
     assert len(project.statuses()) == 1
