@@ -122,9 +122,10 @@ async def start_plan(journal: Journal, conversation: str, command: StartPlan) ->
     return await journal.head(PLAN, command.plan, fresh=False)
 
 
-async def cancel_turn(journal: Journal, conversation: str, *, actor: str) -> None:
-    """Stop the oldest turn that is still open. Messages queued behind it go on."""
+async def cancel_turn(journal: Journal, conversation: str, *, actor: str) -> bool:
+    """Stop the oldest open turn, and say whether there was one. Messages queued behind it go on."""
     outcome = await journal.submit(Order(CONVERSATION, conversation, [CancelRouting(actor=actor)]))
     plans = outcome.head.state.plans
     if plans and not outcome.events:
         await stop_plan(journal, min(plans, key=plans.__getitem__), StopTurn(actor=actor))
+    return bool(plans or outcome.events)

@@ -1,7 +1,7 @@
 """Answering a card, over REST and the socket alike."""
 
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 from uuid import uuid4
 
 from pydantic import Field
@@ -40,23 +40,27 @@ async def answer_card(
     journal: Journal, conversation: str, card: str, answer: CardAnswer, caller: Caller
 ) -> list[Card]:
     """Returns the cards that are open afterwards."""
+    await journal.submit(await order_answering(journal, conversation, card, answer, caller))
+    return open_cards((await journal.head(CONVERSATION, conversation, fresh=False)).state)
+
+
+async def order_answering(
+    journal: Journal, conversation: str, card: str, answer: CardAnswer, caller: Caller
+) -> Order[Any]:
+    """Reads the answer, and changes nothing."""
     chat = (await journal.head(CONVERSATION, conversation)).state
     found, actor = find_card(chat, card), caller.actor
-    if found.card["kind"] != "form" and answer.accept is None:
-        raise Invalid([Fault("bad_shape", "accept", "This card is answered with true or false.")])
-    if found.card["kind"] == "approval":
-        if found.card.get("audience") == "staff" and caller.role not in STAFF:
-            raise Forbidden("Only the tenant's staff can answer this approval.")
-        plan, number = approval_of(chat, card)
-        await journal.submit(Order(PLAN, plan, [AnswerApproval(number, bool(answer.accept), actor=actor)]))
-        return open_cards((await journal.head(CONVERSATION, conversation, fresh=False)).state)
-    if found.card["kind"] == "offer":
-        command = await in_thread(_offer_answer)(chat, found, answer, actor)
-    else:
+    if found.card["kind"] == "form":
         ticks = await in_thread(_form_ticks)(conversation, chat.locale, found.card, answer)
-        command = c.SubmitForm(card, ticks, answer.action, actor=actor)
-    head = (await journal.submit(Order(CONVERSATION, conversation, [command]))).head
-    return open_cards(head.state)
+        return Order(CONVERSATION, conversation, [c.SubmitForm(card, ticks, answer.action, actor=actor)])
+    if answer.accept is None:
+        raise Invalid([Fault("bad_shape", "accept", "This card is answered with true or false.")])
+    if found.card["kind"] == "offer":
+        return Order(CONVERSATION, conversation, [await in_thread(_offer_answer)(chat, found, answer, actor)])
+    if found.card.get("audience") == "staff" and caller.role not in STAFF:
+        raise Forbidden("Only the tenant's staff can answer this approval.")
+    plan, number = approval_of(chat, card)
+    return Order(PLAN, plan, [AnswerApproval(number, answer.accept, actor=actor)])
 
 
 def _offer_answer(chat: Conversation, offer: OpenCard, answer: CardAnswer, actor: str) -> Command:

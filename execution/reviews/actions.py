@@ -49,7 +49,11 @@ def resumption(caller: Caller) -> ResumeBuild:
 
 
 async def steer(journal: Journal, plan: str, command: ReviewCommand, *, key: str | None = None) -> Head[Plan]:
+    return (await journal.submit(await order_steering(journal, plan, command), key=key)).head
+
+
+async def order_steering(journal: Journal, plan: str, command: ReviewCommand) -> Order[Plan]:
     head = await journal.head(PLAN, plan, fresh=False)
     if head.state.mode not in ("notebook", "reviewed"):
         raise WrongStage("This plan neither waits in review nor stalls: it runs and resumes by itself.")
-    return (await journal.submit(Order(PLAN, head.id, [command]), key=key)).head
+    return Order(PLAN, head.id, [command])

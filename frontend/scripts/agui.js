@@ -8,7 +8,7 @@ console.warn = (...words) => warnings.push(words.join(" "));
 console.error = () => {};
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const { url, secret, threadId, text, ...parameters } = JSON.parse(line);
+  const { url, secret, threadId, text, abortOn, ...parameters } = JSON.parse(line);
   const key = `${url} ${threadId}`;
   if (!agents.has(key)) {
     agents.set(key, new HttpAgent({ url, threadId, headers: { Authorization: `Bearer ${secret}` } }));
@@ -17,7 +17,11 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (text) agent.addMessage({ id: crypto.randomUUID(), role: "user", content: text });
   const events = [];
   warnings = [];
-  const error = await agent.runAgent(parameters, { onEvent: ({ event }) => void events.push(event) }).then(
+  const onEvent = ({ event }) => {
+    events.push(event);
+    if (abortOn && JSON.stringify(event).includes(abortOn)) agent.abortRun();
+  };
+  const error = await agent.runAgent(parameters, { onEvent }).then(
     () => null,
     (thrown) => thrown.message,
   );

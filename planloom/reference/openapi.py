@@ -7,7 +7,7 @@ from typing import Any
 
 from drf_spectacular.generators import SchemaGenerator
 
-from realtime.agui.requests import RunAgentInput, ThreadQuery
+from realtime.agui.requests import RunAgentInput, RunQuery, ThreadQuery
 from tenants.access.callers import BACKENDS, PARTICIPANTS, Role
 from tenants.rest.errors import PROBLEM_JSON, ProblemBody
 from tenants.rest.shapes import PLACE, fill_placeholders, placeholder
@@ -35,12 +35,11 @@ def openapi() -> dict[str, Any]:
             if answer.get("content", {}).get("application/json") == BINARY:
                 answer["content"] = {"application/octet-stream": BINARY}
     # These two are served from the event loop, so no view describes them.
-    query = ThreadQuery.model_json_schema()["properties"]
-    for path, name, roles, more in (
-        ("/api/v1/conversations/{id}/ag-ui", "run_conversation", PARTICIPANTS, {}),
-        ("/api/v1/agents/{slug}/ag-ui", "run_agent", BACKENDS, query),
+    for path, name, roles, query in (
+        ("/api/v1/conversations/{id}/ag-ui", "run_conversation", PARTICIPANTS, RunQuery),
+        ("/api/v1/agents/{slug}/ag-ui", "run_agent", BACKENDS, ThreadQuery),
     ):
-        paths[path] = {"post": _run(path, name, roles, more)}
+        paths[path] = {"post": _run(path, name, roles, query.model_json_schema()["properties"])}
     fill_placeholders(document)
     return document
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -15,10 +15,12 @@ from execution.conversations.shapes import Message
 from execution.log.journal import DATABASE_AWAY
 from execution.models import Stream
 from execution.runtime import Runtime, in_background
+from realtime.agui.answers import Answers
 from realtime.agui.ending import LIVE, ending_since
-from realtime.agui.interrupts import Answers, Json
+from realtime.agui.interrupts import Json
 from realtime.agui.projection import Projection
-from realtime.agui.requests import RunAgentInput, ThreadQuery
+from realtime.agui.requests import RunAgentInput, RunQuery, ThreadQuery
+from realtime.agui.stopping import stop_work
 from realtime.agui.threads import conversation_of_thread
 from realtime.following import follow, peer_of
 from realtime.outbox import Outbox, TooSlow
@@ -82,6 +84,7 @@ class Run:
         self._scope, self._stack = scope, stack
         self._runtime: Runtime = scope["state"]["runtime"]
         self._peer = peer_of(scope)
+        self._query = dict(parse_qsl(scope["query_string"].decode("latin-1")))
         self._outbox = Outbox()
 
     async def begin(self, body: bytes) -> list[Json]:
@@ -89,6 +92,7 @@ class Run:
         if self._scope["method"] != "POST":
             raise WrongMethod("A run is started with POST.")
         caller = await self._admit()
+        self._actor, self._on_close = caller.actor, parse(RunQuery, self._query).on_close
         wanted = parse(RunAgentInput, shallow(read_json(body)))
         self._ids = {"threadId": wanted.thread_id, "runId": wanted.run_id}
         said = wanted.last_said()
@@ -98,7 +102,7 @@ class Run:
         self._start, shown = await follow(self._stack, hub, self._outbox, caller, conversation)
         self._projection = Projection(shown)
         self._under_way = [plan["id"] for plan in shown["plans"] if plan["stage"] in LIVE]
-        late = await Answers(journal, conversation, shown["cards"], caller).give(wanted.resume or ())
+        unused = await Answers(journal, conversation, shown["cards"], caller).give(wanted.resume or ())
         if said and not self._projection.has(str(said.client_id)):
             await find_conversation(journal, caller, conversation)
             accepted = await post_message(journal, conversation, said, actor=caller.actor)
@@ -115,11 +119,10 @@ class Run:
         return [
             {**started, "metadata": {"conversation": conversation}},
             self._projection.snapshot(),
-            *({"type": "CUSTOM", "name": "answer_unused", "value": {"interruptId": id}} for id in late),
+            *({"type": "CUSTOM", "name": "answer_unused", "value": {"interruptId": id}} for id in unused),
         ]
 
     async def notice_leaving(self, receive: Any) -> None:
-        """The turn goes on, as it does when a socket drops."""
         await receive()
         self._outbox.end(ClientGone())
 
@@ -128,7 +131,10 @@ class Run:
             async for events in self._until_the_end():
                 yield _encoded(events) or COMMENT
         except ClientGone:
-            return
+            if self._on_close == "stop":
+                # Nobody is left to be told of a refusal.
+                with suppress(Problem, *DATABASE_AWAY):
+                    await stop_work(self._runtime.journal, str(self._start.id), actor=self._actor)
         except TooSlow:
             yield _error("too_slow", "You fell too far behind. Run again to catch up.")
         except Problem as problem:
@@ -148,7 +154,7 @@ class Run:
         named = self._scope["url_route"]["kwargs"]
         if "id" in named:
             return str(named["id"])
-        query = parse(ThreadQuery, dict(parse_qsl(self._scope["query_string"].decode("latin-1"))))
+        query = parse(ThreadQuery, self._query)
         # Not on the database's own threads: it waits for a commit, which may need one of them.
         find = DatabaseSyncToAsync(conversation_of_thread, thread_sensitive=False)
         found: str = await find(self._runtime, caller, self._peer, named["slug"], thread, query)

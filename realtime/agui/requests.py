@@ -60,7 +60,12 @@ class RunAgentInput(Camel, frozen=True):
         return parse(NewMessage, {"text": text, "client_id": last.id, "plan": plan})
 
 
-class ThreadQuery(BaseModel):
+class RunQuery(BaseModel):
+    #: A Stop button only closes the connection, which looks the same as losing it.
+    on_close: Literal["stop"] | None = None
+
+
+class ThreadQuery(RunQuery):
     """In the address, which the tenant's server writes. A page's visitor can write anything in the body."""
 
     user: Label | None = None

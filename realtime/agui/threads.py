@@ -26,5 +26,6 @@ def conversation_of_thread(
         )
     id = str(uuid5(THREADS, orjson.dumps([caller.tenant, agent, query.user, query.project, thread]).decode()))
     if not Stream.objects.filter(id=id).exists():
-        open_conversation(runtime, caller, peer, parse(NewConversation, {"agent": agent, **vars(query)}), id)
+        new = {"agent": agent, **query.model_dump(include=set(NewConversation.model_fields))}
+        open_conversation(runtime, caller, peer, parse(NewConversation, new), id)
     return id

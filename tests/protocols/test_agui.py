@@ -17,6 +17,7 @@ from tests.security.wire import call
 from tests.support.api import until
 from tests.support.deployment import sql
 from tests.support.guides import USUAL
+from tests.support.manual import example
 from tests.support.model_server import Reply
 from tests.support.team import draft, script, step
 
@@ -43,9 +44,9 @@ def run():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([locate(NODE), DRIVER], **pipes) as node:
 
-        def run(chat=None, text=None, *resume, **more):
+        def run(chat=None, text=None, *resume, query="", **more):
             if chat:
-                url = f"{chat.user.sockets}/api/v1/conversations/{chat.id}/ag-ui"
+                url = f"{chat.user.sockets}/api/v1/conversations/{chat.id}/ag-ui{query}"
                 more = {"url": url, "secret": chat.user.secret, "threadId": chat.id, **more}
             print(json.dumps({"text": text, "resume": resume, **more}), file=node.stdin, flush=True)
             return Ran(**json.loads(node.stdout.readline()))
@@ -110,8 +111,8 @@ def test_approvals_interrupt_and_only_a_yes_is_consent(run, chat, model, service
 
     done = run(chat, None, *answers, resolved(asked["b"], approved=False))
     assert (done.outcome["type"], service.steps()) == ("success", ["a"])
-    again = run(chat, None, resolved(asked["b"], approved=True))
-    assert [event["name"] for event in again.events if event["type"] == "CUSTOM"] == ["answer_unused"]
+    again = run(chat, None, resolved(asked["b"], approved=True), resolved({"id": "review:x"}))
+    assert [event["name"] for event in again.events if event["type"] == "CUSTOM"] == ["answer_unused"] * 2
     assert (again.said, service.steps()) == (done.said, ["a"])
 
 
@@ -120,6 +121,8 @@ def test_a_review_is_an_interrupt_and_a_discard_ends_as_cancelled(run, api, mode
     for verdict, outcome in (("discard", "cancelled"), ("execute", "success")):
         chat = api.chat("reviewed")
         (review,) = run(chat, "Look it up").interrupts
+        wordless = run(chat, None, resolved(review, verdict="execute"), resolved(review, verdict="revise"))
+        assert "resume[1].payload.text" in wordless.error
         assert not service.visits
         assert run(chat, None, resolved(review, verdict=verdict)).outcome == {"type": outcome}
     assert sorted(service.steps()) == ["a", "b"]
@@ -142,6 +145,10 @@ def test_a_sub_plans_form_ends_the_run_though_its_parent_is_open(run, api, model
     chat = api.chat("intake")
     asked = run(chat, None, resolved(chat.card("form"), values={"name": "Ada"})).interrupts
     form, offer = asked
+    for payload in ({}, {"values": {"issued": "never"}}):
+        refused = run(chat, None, resolved(offer, approved=True), resolved(form, **payload))
+        assert "resume[1].payload" in refused.error
+    assert [card["id"] for card in chat.state()["cards"]] == [form["id"], offer["id"]]
     (inner,) = run(chat, None, cancelled(form), resolved(offer, approved=True)).interrupts
     assert inner["message"] == "Locate the passport"
 
@@ -168,6 +175,32 @@ def test_an_offer_that_follows_the_reply_is_part_of_the_run(run, api, model):
 def test_a_run_that_a_limit_stops_ends_as_cancelled(run, api, model, service):
     model.script = script(draft=draft(step("a"), step("b", "a")))
     assert run(api.chat("thrifty"), "Look it up").outcome == {"type": "cancelled"}
+
+
+@pytest.mark.parametrize("agent", ["team", "reviewed"])
+def test_aborting_stops_the_work_where_the_address_says_so(run, api, model, service, agent):
+    model.script = script(draft=draft(step("a", do="hold"), step("b", "a")))
+    chat, stop = api.chat(agent), {"query": "?on_close=stop", "abortOn": '"stage":"running"'}
+    for review in run(chat, "Look it up", **stop).interrupts:
+        run(chat, None, resolved(review, verdict="execute"), **stop)
+    until(lambda: chat.plan()["stage"] == "cancelled", explain=chat.plan)
+
+
+def test_otherwise_the_work_outlasts_its_connection(run, chat, model, service):
+    model.script = script(draft=draft(step("a", do="hold"), step("b", "a")))
+    assert run(chat, "Look it up", abortOn='"stage":"running"').outcome == {}
+    until(service.steps)
+    service.gate.set()
+    assert (run(chat).outcome, service.steps()) == ({"type": "success"}, ["a", "b"])
+
+
+def test_the_manuals_example_approves_an_order(chat, model, service):
+    model.script = script(draft=draft(step("a"), step("b", "a", member="gated")))
+    given = json.dumps([chat.user.url, chat.id, chat.user.secret])
+    program = f"const [server, id, token] = {given}, confirm = () => true;\n{example('docs/ag-ui.md', 'js')}"
+    command = [locate(NODE), "--input-type=module"]
+    subprocess.run(command, input=program, text=True, cwd=DRIVER.parent, check=True, timeout=60)
+    assert service.steps() == ["a", "b"]
 
 
 def test_a_run_waits_for_staff_and_shows_nothing_of_their_card(run, api, chat, service):
@@ -202,8 +235,8 @@ def test_one_thread_started_twice_at_once_is_one_conversation(api, model):
 
 
 def test_bad_input_and_foreign_pages_are_refused_before_the_stream(chat):
-    def refusal(body=EMPTY, method="POST", **headers):
-        path = f"/api/v1/conversations/{chat.id}/ag-ui"
+    def refusal(body=EMPTY, method="POST", query="", **headers):
+        path = f"/api/v1/conversations/{chat.id}/ag-ui{query}"
         return call(chat.user.url, method, path, chat.user.secret, body, **headers).body["code"]
 
     def saying(content):
@@ -215,7 +248,7 @@ def test_bad_input_and_foreign_pages_are_refused_before_the_stream(chat):
     assert {refusal(each) for each in ({"threadId": "t"}, saying("\x00"), saying([{"type": "image"}]))} == {
         "invalid"
     }
-    assert refusal(EMPTY | {"resume": [resolved({"id": "review:x"})]}) == "not_found"
+    assert refusal(query="?on_close=stpo") == "invalid"
     assert chat.state()["messages"] == []
 
 

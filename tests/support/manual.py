@@ -18,3 +18,13 @@ def examples(language):
         for each, code in FENCED.findall(text)
         if each == language
     ]
+
+
+def example(page, language):
+    """The page's only one, so that a second cannot be added without a test."""
+    (code,) = examples_on(page, language)
+    return code
+
+
+def examples_on(page, language):
+    return [code for each, code in examples(language) if each == page]
