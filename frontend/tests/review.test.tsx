@@ -64,6 +64,20 @@ test.each([
   expect(server.calls("/messages").map(({ body }) => body.reviewing)).toEqual([reviewing]);
 });
 
+test("a colleague's new plan takes over neither the canvas nor what is being typed", async () => {
+  const server = await openProject();
+  write("Message", "Plot the sales");
+  const plan = inReview({ steps: [] }, { conversation: "c2" });
+  await settle(() => server.socket.push({ type: "plan", plan }));
+  await press("Send");
+  await press("Open plan");
+  expect(screen.getByText(/You are replying to “Suppliers”/)).toBeTruthy();
+  await press("Ask something else");
+  write("Message", "And the costs");
+  await press("Send");
+  expect(server.calls("/messages").map(({ body }) => body.reviewing)).toEqual([undefined, undefined]);
+});
+
 test("a plan's tab opens when it reaches review, but not on a reload", async () => {
   const selected = () => screen.getByRole("tab", { selected: true }).textContent;
   const server = await openProject(projectServer(), [inReview(), inReview({ id: "p2", stage: "drafting" })]);

@@ -2,7 +2,7 @@
 import { screen } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { asked, plan, replied, step } from "./examples";
-import { write } from "./project";
+import { inReview, write } from "./project";
 import { problem } from "./server";
 import { press, settle, visitAgain } from "./visiting";
 
@@ -74,5 +74,22 @@ test("a message names the revision only while it is in review", async () => {
   expect(server.calls("/messages").map(({ body }) => body.reviewing)).toEqual([
     { plan: "p1", revision: 2 },
     undefined,
+  ]);
+});
+
+test("in a project, a message names its own chat's plan and never a colleague's", async () => {
+  const server = await visitAgain();
+  await settle(() => server.socket.accept([], [inReview({ id: "theirs" }, { conversation: "c2" })]));
+  write("Message", "Plot the sales");
+  await press("Send");
+  for (const conversation of ["old", "c3"]) {
+    const plan = inReview({ id: `of ${conversation}` }, { conversation });
+    await settle(() => server.socket.push({ type: "plan", plan }));
+  }
+  write("Message", "Use medians");
+  await press("Send");
+  expect(server.calls("/messages").map(({ body }) => body.reviewing)).toEqual([
+    undefined,
+    { plan: "of old", revision: 1 },
   ]);
 });

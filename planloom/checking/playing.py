@@ -2,11 +2,10 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import Any, Self
-
-import aiohttp
+from typing import Any
 
 from planloom.checking.scripts import Script, Turn
+from planloom.terminal.remote import Refused, Remote
 from tenants.problems import TooFast
 
 Json = dict[str, Any]
@@ -34,17 +33,15 @@ class Outcome:
 
 @dataclass
 class Player:
-    session: aiohttp.ClientSession
-    url: str
+    remote: Remote
     path: str = ""
     events: list[Json] = field(default_factory=list)
 
-    async def start(self, script: Script) -> Self:
+    async def start(self, script: Script) -> None:
         body = script.model_dump(include={"agent", "locale", "context"}, exclude_none=True)
         if script.project:
             body["project"] = (await self._call("POST", "/projects", {"name": script.name}))["id"]
         self.path = f"/conversations/{(await self._call('POST', '/conversations', body))['id']}"
-        return self
 
     async def play(self, turn: Turn) -> Outcome:
         before = await self._settled()
@@ -92,24 +89,20 @@ class Player:
     async def _call(self, method: str, path: str, body: Json | None = None) -> Json:
         while True:
             try:
-                async with self.session.request(
-                    method, f"{self.url}/api/v1{path}", json=body, allow_redirects=False
-                ) as response:
-                    answer: Json = await response.json(content_type=None)
-            except (aiohttp.ClientError, ValueError) as error:
-                raise Unusable(
-                    f"No Planloom answers at {self.url} ({type(error).__name__}). See --url."
-                ) from None
-            if not (isinstance(answer, dict) and answer.get("code") == TooFast.code):
-                break
+                answer: Json = await self.remote.call(method, path, json=body)
+                return answer
+            except Refused as refusal:
+                if refusal.code != TooFast.code:
+                    raise _consequence(refusal, path) from None
             await asyncio.sleep(1)
-        if not isinstance(answer, dict):
-            raise Unusable(f"No Planloom answers at {self.url} (status {response.status}). See --url.")
-        if response.status == 401 or (response.status == 403 and "/events" in path):
-            raise Unusable("The key must be a developer's or an admin's, since only they can read the log.")
-        if response.status >= 300:
-            raise Stuck(f"The server answered {response.status}: {answer.get('detail')}")
-        return answer
+
+
+def _consequence(refusal: Refused, path: str) -> Unusable | Stuck:
+    if refusal.code is None:
+        return Unusable(f"{refusal} See --url.")
+    if refusal.status == 401 or (refusal.status == 403 and "/events" in path):
+        return Unusable("The key must be a developer's or an admin's, since only they can read the log.")
+    return Stuck(f"The server answered {refusal.status}: {refusal}")
 
 
 def _plan_in_hand(state: Json) -> Json | None:

@@ -68,7 +68,8 @@ class Moves:
     async def _send(self, text: str, **intent: bool) -> None:
         message: dict[str, Any] = {"text": text, "client_id": uuid4().hex, **intent}
         self.sent.add(message["client_id"])
-        if not intent and (plan := self._picture.plan_offering("revise")):
+        # Naming a colleague's plan would make any request a revision of it.
+        if (plan := self._picture.plan_offering("revise")) and self._picture.is_own(plan):
             message["reviewing"] = {"plan": plan["id"], "revision": plan["revision"]}
         for tries in count(1):
             try:
@@ -110,6 +111,8 @@ class Moves:
         else:
             verdict = {"verdict": action, "revision": plan["revision"], **({"text": text} if text else {})}
             await self._remote.call("POST", f"/plans/{plan['id']}/verdict", json=verdict)
+        if action in ("execute", "build_only", "resume"):
+            self._picture.take_over(plan)
 
 
 def _question(field: Field) -> str:

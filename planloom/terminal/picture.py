@@ -7,7 +7,8 @@ WORKING_STAGES = ("drafting", "building", "running")
 
 
 class Picture:
-    def __init__(self) -> None:
+    def __init__(self, conversation: str) -> None:
+        self._conversation = conversation
         self.last_seq = 0
         self.plans: dict[str, PlanView] = {}
         #: Replies being written, by turn.
@@ -16,6 +17,7 @@ class Picture:
         self._asked: set[int] = set()
         self._answered: set[int] = set()
         self._spent_cards: set[str] = set()
+        self._taken_over: set[str] = set()
 
     def expect(self, turn: int) -> None:
         self._asked.add(turn)
@@ -57,12 +59,22 @@ class Picture:
         mine = [card for card in self.cards if card.get("audience") != "staff"]
         return next((card for kind in kinds for card in mine if card["kind"] == kind), None)
 
+    def take_over(self, plan: PlanView) -> None:
+        self._taken_over.add(plan["id"])
+
+    def is_own(self, plan: PlanView) -> bool:
+        """A project's chats see each other's plans."""
+        home = plan["document"]["conversation"] if "document" in plan else self._conversation
+        return home == self._conversation or plan["id"] in self._taken_over
+
     def plan_offering(self, action: str) -> PlanView | None:
-        return next((plan for plan in reversed(self.plans.values()) if action in plan["actions"]), None)
+        """The newest of this chat's own, or else of the project's."""
+        plans = [plan for plan in reversed(self.plans.values()) if action in plan["actions"]]
+        return max(plans, key=self.is_own, default=None)
 
     @property
     def working_plans(self) -> list[PlanView]:
-        return [plan for plan in self.plans.values() if _is_working(plan)]
+        return [plan for plan in self.plans.values() if self.is_own(plan) and is_working(plan)]
 
     @property
     def in_project(self) -> bool:
@@ -77,12 +89,12 @@ class Picture:
     @property
     def busy(self) -> bool:
         """Something is under way that does not wait for this user."""
-        if self.card("approval") or any(plan["stalled"] for plan in self.plans.values()):
+        if self.card("approval") or any(plan["stalled"] for plan in filter(self.is_own, self.plans.values())):
             return False
         return self.turn_open or bool(self.working_plans)
 
 
-def _is_working(plan: PlanView) -> bool:
+def is_working(plan: PlanView) -> bool:
     # A guided plan runs for as long as the person takes, with nothing at work meanwhile.
     if plan["stalled"] or plan["kind"] == "guided":
         return False

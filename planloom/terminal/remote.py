@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import random
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
@@ -9,6 +10,7 @@ from typing import Any
 
 import aiohttp
 
+KEY_VARIABLE = "PLANLOOM_API_KEY"
 CALL_SECONDS = 60
 RENEW_SECONDS = 3600
 LONGEST_WAIT_SECONDS = 15
@@ -16,15 +18,21 @@ REFUSING_CLOSE_CODES = (4401, 4404)
 
 
 class Refused(Exception):
-    """`status` is 0 when no usable answer came."""
+    """`status` is 0 when no usable answer came. There is a `code` only if Planloom itself answered."""
 
-    def __init__(self, status: int, detail: str) -> None:
+    def __init__(self, status: int, detail: str, code: str | None = None) -> None:
         super().__init__(detail)
-        self.status = status
+        self.status, self.code = status, code
 
     @property
     def passing(self) -> bool:
         return self.status in (0, 429) or self.status >= 500
+
+
+def usable_key(given: str | None = None) -> str | None:
+    """The one given, or else the environment's, if a header can carry it."""
+    key = (given or os.environ.get(KEY_VARIABLE, "")).strip()
+    return key if key and key.isascii() and key.isprintable() else None
 
 
 async def back_off(failures: int) -> None:
@@ -67,7 +75,7 @@ class Remote:
         if isinstance(body, dict) and status < 300:
             return body
         if isinstance(body, dict) and "code" in body and "detail" in body:
-            raise Refused(status, str(body["detail"]))
+            raise Refused(status, str(body["detail"]), str(body["code"]))
         raise Refused(
             status, f"{self._origin} answered {status}, and not as Planloom does. Check the address."
         )

@@ -57,11 +57,13 @@ class Screen:
     def entered(self) -> None:
         self._prompt = None
 
-    def plan(self, plan: PlanView, *, working: bool) -> None:
+    def plan(self, plan: PlanView, *, working: bool, own: bool) -> None:
         line = f"[{plan['badge']}] {plan['banner']}"
         if self._told.get(plan["id"]) == line or (working and self._console.is_interactive):
             return
         self._told[plan["id"]] = line
+        if not own:
+            self.say("In another chat of the project:", "dim")
         if working:
             self.say(line)
             return

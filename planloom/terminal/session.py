@@ -7,7 +7,7 @@ from typing import Any
 
 from planloom.terminal.keyboard import typed_lines
 from planloom.terminal.moves import Mistake, Moves
-from planloom.terminal.picture import Picture
+from planloom.terminal.picture import Picture, is_working
 from planloom.terminal.remote import Refused, Remote
 from planloom.terminal.screen import Screen
 
@@ -18,7 +18,7 @@ UNTOLD_ERRORS = ("token_expired", "revoked")
 
 class Session:
     def __init__(self, remote: Remote, screen: Screen) -> None:
-        self._remote, self._screen, self._picture = remote, screen, Picture()
+        self._remote, self._screen, self._picture = remote, screen, Picture(remote.conversation)
         self._moves = Moves(remote, self._picture, screen, self._ask)
         self._lines = typed_lines()
         self._changed, self._interrupted = asyncio.Event(), asyncio.Event()
@@ -154,7 +154,7 @@ class Session:
         picture = self._picture
         for plan in filter(picture.add_plan, news.get("plans", ())):
             if self._heard or plan["actions"]:
-                self._screen.plan(plan, working=plan in picture.working_plans)
+                self._screen.plan(plan, working=is_working(plan), own=picture.is_own(plan))
         for message in filter(picture.add_message, news.get("messages", ())):
             if message["role"] == "assistant":
                 self._screen.say(f"{message['text']}\n")

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import select
 import signal
 import subprocess
@@ -10,12 +11,13 @@ from contextlib import aclosing
 import aiohttp
 import pytest
 
+from planloom.terminal.picture import Picture
 from planloom.terminal.remote import Remote
 from tests.support.api import until
 from tests.support.deployment import PLANLOOM
 from tests.support.guides import USUAL
 from tests.support.model_server import Reply
-from tests.support.projects import Project, analyst
+from tests.support.projects import Project, analyst, at_stage
 from tests.support.services import free_port
 from tests.support.team import draft, script, step
 from tests.support.tokens import expiring
@@ -58,12 +60,31 @@ def test_a_plan_is_revised_executed_and_approved(piped, api, model, service):
     assert output.count("> Pay") == 1
 
 
-def test_a_notebook_plan_shows_its_code_and_is_run_to_the_end(piped, api, model):
-    model.script = analyst()
+def test_a_notebook_plan_shows_its_code_and_is_run_while_a_colleagues_is_left_alone(piped, api, model):
+    model.script = analyst(work={"wants": "talk"}, verdict={"reply": "change"}, chat="No files.")
     project = Project.of(api)
-    output = piped(api.url, "--agent", "analyst", "--project", project.id, lines=["/plan Add up", "/execute"])
-    assert output.index("print(x + 22)") < output.index("> /execute") < output.index("The answer is there.")
+    colleague = project.chat()
+    colleague.say("Add it up", plan=True)
+    theirs = at_stage(colleague, "review")
+    lines = ["List the files", "/plan Add up", "/execute"]
+    output = piped(api.url, "--agent", "analyst", "--project", project.id, lines=lines)
+    order = ["In another chat", "No files.", "> /plan", "print(x + 22)", "> /execute", "The answer is there."]
+    assert re.search(".*".join(map(re.escape, order)), output, re.DOTALL), output
     assert project.printed()[-1] == "42"
+    assert api.expect(200, "GET", f"/plans/{theirs['id']}")["revision"] == 1
+
+
+def test_a_colleagues_plan_is_neither_waited_for_nor_preferred():
+    def plan(id, stage, action):
+        shown = {"version": 1, "kind": "notebook", "stalled": False, "stage": stage, "actions": [action]}
+        return {"id": id, "document": {"conversation": id.split()[0]}, **shown}
+
+    picture, running = Picture("mine"), plan("theirs 2", "running", "cancel")
+    for each in (plan("mine", "review", "execute"), plan("theirs 1", "review", "execute"), running):
+        picture.add_plan(each)
+    assert (picture.plan_offering("execute")["id"], picture.busy) == ("mine", False)
+    picture.take_over(running)
+    assert picture.busy
 
 
 def test_a_form_is_filled_in_with_a_file_and_the_conversation_resumed(piped, api, model, tmp_path):

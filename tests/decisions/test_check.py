@@ -111,7 +111,7 @@ def test_each_difference_is_named_with_its_turn(check, model):
         ("", {}, "conversations: This is required"),
         (PASSING, {"key": ""}, "Put a key in PLANLOOM_API_KEY"),
         (PASSING, {"key": "wrong"}, "must be a developer's"),
-        (PASSING, {"url": f"http://127.0.0.1:{free_port()}"}, "No Planloom answers"),
+        (PASSING, {"url": f"http://127.0.0.1:{free_port()}"}, "does not answer"),
     ],
     ids=["misspelt", "no expectation", "empty", "no key", "wrong key", "no server"],
 )

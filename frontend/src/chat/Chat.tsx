@@ -1,5 +1,5 @@
 // The whole chat, drawn from a client's store. It fills the element that it is put in.
-import { useCallback, useMemo, useRef, useState, useSyncExternalStore } from "react";
+import { useCallback, useMemo, useSyncExternalStore } from "react";
 import {
   type CardAnswer,
   type ChatClient,
@@ -7,7 +7,6 @@ import {
   type PlanAction,
   type PlanView,
   planInFront,
-  type Turn,
 } from "../client";
 import { Cards } from "./Cards";
 import { Composer } from "./Composer";
@@ -16,10 +15,11 @@ import { GuidedPlan } from "./GuidedPlan";
 import { Header } from "./Header";
 import { NoticeBar } from "./NoticeBar";
 import { Opening } from "./Opening";
-import { Scroller, type ScrollerHandle } from "./Scroller";
+import { Scroller } from "./Scroller";
 import { type Strings, StringsContext } from "./strings";
 import { TeamPlan } from "./TeamPlan";
 import { TurnView } from "./TurnView";
+import { useWriting } from "./writing";
 
 interface Props {
   client: ChatClient;
@@ -37,15 +37,10 @@ export function Chat({ client, strings, level, advice, onClose }: Props) {
   const turns = useMemo(() => groupByTurn(transcript, outbox), [transcript, outbox]);
   const { cards, plans } = transcript;
   const docked = planInFront(plans);
-  const [text, setText] = useState("");
-  const field = useRef<HTMLTextAreaElement>(null);
-  const scroller = useRef<ScrollerHandle>(null);
-
-  // Most buttons vanish once pressed, which would drop the keyboard's focus to the top of the page.
-  // On a touch screen, though, focus would bring up a keyboard that hides the answer.
-  const refocus = useCallback(() => {
-    if (!matchMedia("(pointer: coarse)").matches) field.current?.focus();
-  }, []);
+  const { composer, scroller, refocus, awaitReply, send, edit } = useWriting(
+    (text) => client.send(text),
+    (id) => client.withdraw(id),
+  );
 
   const actOnPlan = useCallback(
     (plan: PlanView, action: PlanAction, words?: string) => {
@@ -60,30 +55,10 @@ export function Chat({ client, strings, level, advice, onClose }: Props) {
     return <GuidedPlan key={plan.id} plan={plan} />;
   }
 
-  function send(message: string) {
-    client.send(message);
-    scroller.current?.follow();
-    refocus();
-  }
-
-  function sendText() {
-    send(text.trim());
-    setText("");
-  }
-
   async function answerCard(card: string, answer: CardAnswer<string | File>) {
     const outcome = await client.answerCard(card, answer);
-    if (outcome.status !== "refused") {
-      scroller.current?.follow();
-      refocus();
-    }
+    if (outcome.status !== "refused") awaitReply();
     return outcome;
-  }
-
-  function edit({ key, request }: Turn) {
-    client.withdraw(key);
-    setText([request, text].filter(Boolean).join("\n\n"));
-    field.current?.focus();
   }
 
   function andRefocus(action: () => void) {
@@ -128,13 +103,10 @@ export function Chat({ client, strings, level, advice, onClose }: Props) {
             )}
             <div className="pl-footer">
               {notice && <NoticeBar notice={notice} onDismiss={andRefocus(() => client.dismissNotice())} />}
-              {(agent.status !== "refused" || started || text) && (
+              {(agent.status !== "refused" || started || composer.text) && (
                 <Composer
-                  field={field}
-                  text={text}
+                  {...composer}
                   working={turns.some(({ phase }) => phase === "working")}
-                  onChange={setText}
-                  onSend={sendText}
                   onStop={andRefocus(() => client.cancelTurn())}
                 />
               )}

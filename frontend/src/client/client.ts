@@ -18,6 +18,7 @@ import { Outbox, type Outgoing } from "./outbox.js";
 import { Pass } from "./pass.js";
 import { receive } from "./receive.js";
 import { keepFresh } from "./renewal.js";
+import { isOwn, reviewing } from "./reviews.js";
 import { follow } from "./socket.js";
 import type { ChatState } from "./state.js";
 import { Store } from "./store.js";
@@ -80,11 +81,9 @@ export class ChatClient {
   /** Returns the message's client id, which is also the key of its turn. */
   send(text: string): string {
     this.dismissNotice();
-    const seen = this.store.get().transcript.plans.findLast(({ stage }) => stage === "review");
-    return this.#conversation.outbox.add(
-      text,
-      seen && { reviewing: { plan: seen.id, revision: seen.revision } },
-    );
+    const { joined, outbox } = this.#conversation;
+    const { plans } = this.store.get().transcript;
+    return outbox.add(text, { reviewing: reviewing(plans.filter((plan) => isOwn(plan, joined?.id))) });
   }
 
   /** Sends a refused message again, after any that are waiting. */

@@ -7,7 +7,7 @@ import type { Pass } from "./pass.js";
 const REFUSING_CLOSE_CODES = [4401, 4404];
 const SNAPSHOT_TIMEOUT_MS = 15_000;
 
-export interface Subscription {
+interface Subscription {
   url: string;
   pass: Pass;
   signal: AbortSignal;

@@ -2,6 +2,7 @@
 import { useEffect, useRef } from "react";
 import type { PlanView } from "../client";
 import type { Project, ProjectChat } from "../client/project";
+import { isOwn } from "../client/reviews";
 import { Activity } from "./Activity";
 import { useStore } from "./calls";
 import { Files } from "./Files";
@@ -26,7 +27,7 @@ export function Canvas({ project, chat }: { project: Project; chat: ProjectChat 
   const known = tabs.some(({ id }) => id === tab);
   const active = known || !heard ? tab : "notebook";
   const plan = plans.find(({ id }) => id === active);
-  useOpenNewPlans(heard ? plans : null);
+  useOpenNewPlans(heard ? plans : null, chat?.id);
 
   return (
     <section className="ws-canvas" aria-label="Canvas">
@@ -42,15 +43,17 @@ export function Canvas({ project, chat }: { project: Project; chat: ProjectChat 
   );
 }
 
-function useOpenNewPlans(plans: PlanView[] | null) {
+function useOpenNewPlans(plans: PlanView[] | null, chat?: string) {
   const drafted = useRef<Set<string>>(null);
   useEffect(() => {
     if (!plans) return;
     const before = drafted.current;
     const now = plans.filter(({ stage }) => stage !== "drafting");
     drafted.current = new Set([...(before ?? []), ...now.map(({ id }) => id)]);
-    const fresh = before && now.findLast(({ id, stage }) => stage === "review" && !before.has(id));
-    // A colleague's plan must not take the cell or note away from someone who is typing in it.
+    // Only this chat's: what the person is typing becomes a reply to the plan whose tab is open.
+    const fresh =
+      before && now.findLast((plan) => plan.stage === "review" && isOwn(plan, chat) && !before.has(plan.id));
+    // A plan must not take the cell or note away from someone who is typing in it.
     if (fresh && !document.activeElement?.matches(".ws-canvas textarea")) amendRoute({ tab: fresh.id });
-  }, [plans]);
+  }, [plans, chat]);
 }

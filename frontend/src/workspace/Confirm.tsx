@@ -1,6 +1,7 @@
 // Asks, in place, before something that cannot be undone.
-import { useEffect, useId, useRef } from "react";
+import { useId } from "react";
 import { Button } from "./controls";
+import { useBorrowedFocus } from "./focus";
 
 interface Props {
   question: string;
@@ -11,16 +12,7 @@ interface Props {
 
 export function Confirm({ question, yes, onYes, onClose }: Props) {
   const id = useId();
-  const back = useRef<HTMLButtonElement>(null);
-
-  useEffect(() => {
-    const opener = document.activeElement;
-    back.current?.focus();
-    return () => {
-      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
-    };
-  }, []);
-
+  const back = useBorrowedFocus<HTMLButtonElement>();
   return (
     <div
       className="ws-confirm"

@@ -1,16 +1,18 @@
 // The open chat: its turns, a card for each of the project's plans, and the composer.
-import { useEffect, useMemo, useRef, useState } from "react";
+import { useEffect, useMemo } from "react";
 import { Composer } from "../chat/Composer";
 import { NoticeBar } from "../chat/NoticeBar";
 import { Obstacle, Opening } from "../chat/Opening";
-import { Scroller, type ScrollerHandle } from "../chat/Scroller";
+import { Scroller } from "../chat/Scroller";
 import { TurnView } from "../chat/TurnView";
-import { groupByTurn, type PlanView, type Turn } from "../client";
+import { useWriting } from "../chat/writing";
+import { groupByTurn, type PlanView } from "../client";
 import type { Project, ProjectChat } from "../client/project";
+import { isOwn, reviewing } from "../client/reviews";
 import { explain, useStore } from "./calls";
 import { PlanToggle, usePlanToggle } from "./PlanToggle";
 import { PlanCard } from "./plan/PlanCard";
-import { useRoute } from "./route";
+import { amendRoute, useRoute } from "./route";
 
 interface Props {
   project: Project;
@@ -25,37 +27,21 @@ export function Conversation({ project, chat, onOpenPlan, onTitled }: Props) {
   const { plans } = useStore(project.store);
   const { tab } = useRoute();
   const [planning, setPlanning] = usePlanToggle();
-  const [text, setText] = useState("");
-  const field = useRef<HTMLTextAreaElement>(null);
-  const scroller = useRef<ScrollerHandle>(null);
 
-  const own = useMemo(
-    () => plans.filter(({ document }) => document?.conversation === chat.id),
-    [plans, chat],
-  );
+  const own = useMemo(() => plans.filter((plan) => isOwn(plan, chat.id)), [plans, chat]);
   const others = plans.filter((plan) => !own.includes(plan));
   const turns = useMemo(() => groupByTurn({ ...transcript, plans: own }, outbox), [transcript, own, outbox]);
   const titled = transcript.messages.length > 0;
+  const seen = reviewing([...own, ...plans.filter(({ id }) => id === tab)]);
+  const borrowed = others.find(({ id }) => id === seen?.plan);
+  const { composer, scroller, send, edit } = useWriting(
+    (text) => chat.send(text, { plan: planning, reviewing: seen }),
+    (id) => chat.outbox.remove(id),
+  );
 
   useEffect(() => {
     if (titled) onTitled();
   }, [titled, onTitled]);
-
-  function send(message: string) {
-    const seen =
-      plans.find(({ id, stage }) => id === tab && stage === "review") ??
-      own.findLast(({ stage }) => stage === "review");
-    chat.send(message, { plan: planning, reviewing: seen && { plan: seen.id, revision: seen.revision } });
-    scroller.current?.follow();
-    // On a touch screen, focus would bring up a keyboard that hides the answer.
-    if (!matchMedia("(pointer: coarse)").matches) field.current?.focus();
-  }
-
-  function edit({ key, request }: Turn) {
-    chat.outbox.remove(key);
-    setText([request, text].filter(Boolean).join("\n\n"));
-    field.current?.focus();
-  }
 
   function renderPlan(plan: PlanView) {
     return <PlanCard key={plan.id} plan={plan} chat={chat} onOpen={() => onOpenPlan(plan.id)} />;
@@ -105,16 +91,18 @@ export function Conversation({ project, chat, onOpenPlan, onTitled }: Props) {
       )}
       <div className="pl-footer">
         {notice && <NoticeBar notice={notice} onDismiss={() => chat.dismissNotice()} />}
+        {borrowed && (
+          <p className="ws-muted" role="status">
+            You are replying to “{borrowed.title}”, another chat’s plan.{" "}
+            <button type="button" className="pl-link" onClick={() => amendRoute({ tab: undefined })}>
+              Ask something else
+            </button>
+          </p>
+        )}
         <Composer
-          field={field}
-          text={text}
+          {...composer}
           working={turns.some(({ phase }) => phase === "working")}
           tools={<PlanToggle on={planning} onChange={setPlanning} />}
-          onChange={setText}
-          onSend={() => {
-            send(text.trim());
-            setText("");
-          }}
           onStop={() => chat.cancelTurn()}
         />
       </div>

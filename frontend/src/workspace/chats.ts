@@ -41,7 +41,8 @@ export function useChats(project: Project) {
     const answer = await project.startChat(agent);
     if (answer.problem) return answer;
     await listed.reload();
-    amendRoute({ chat: answer.value.id });
+    // A new chat is for a new request, not for a reply to the plan that happens to be open.
+    amendRoute({ chat: answer.value.id, tab: route.tab === "files" ? route.tab : undefined });
     return answer;
   }
 

@@ -1,7 +1,7 @@
 // Keeps what is open in the address's fragment, so that a reload or a shared link shows the same.
 import { useMemo, useSyncExternalStore } from "react";
 
-export type Route = Partial<Record<"tenant" | "project" | "chat" | "tab", string>>;
+type Route = Partial<Record<"tenant" | "project" | "chat" | "tab", string>>;
 
 function subscribe(listener: () => void) {
   addEventListener("hashchange", listener);
@@ -12,8 +12,12 @@ function parse(hash: string): Route {
   return Object.fromEntries(new URLSearchParams(hash.slice(1)));
 }
 
+export function useHash(): string {
+  return useSyncExternalStore(subscribe, () => location.hash);
+}
+
 export function useRoute(): Route {
-  const hash = useSyncExternalStore(subscribe, () => location.hash);
+  const hash = useHash();
   return useMemo(() => parse(hash), [hash]);
 }
 

@@ -1,7 +1,6 @@
 """`planloom chat`: talks to any Planloom server from a terminal."""
 
 import asyncio
-import os
 import sys
 from typing import Any
 from urllib.parse import parse_qsl, quote
@@ -13,11 +12,10 @@ from rich.console import Console
 from yarl import URL
 
 from planloom.terminal.moves import Mistake
-from planloom.terminal.remote import Refused, Remote
+from planloom.terminal.remote import KEY_VARIABLE, Refused, Remote, usable_key
 from planloom.terminal.screen import Screen, harmless
 from planloom.terminal.session import Session
 
-KEY_VARIABLE = "PLANLOOM_API_KEY"
 FIELDS = ("agent", "user", "locale", "project")
 
 
@@ -37,8 +35,7 @@ class Command(BaseCommand):
     def handle(self, *args: object, url: str, conversation: UUID | None, **options: Any) -> None:
         origin, given = _address(url)
         given |= {name: options[name] for name in (*FIELDS, "key") if options[name]}
-        key = (given.get("key") or os.environ.get(KEY_VARIABLE, "")).strip()
-        if not (key.isascii() and key.isprintable() and key):
+        if not (key := usable_key(given.get("key"))):
             raise CommandError(f"give an API key, in {KEY_VARIABLE} or as --key. `planloom key` makes one.")
         if conversation and key.startswith("pl_client_"):
             raise CommandError("a client key cannot go on with a conversation. Use a server key.")

@@ -14,9 +14,9 @@ from django.core.management.commands import check
 from planloom.checking.comparing import differences
 from planloom.checking.playing import Player, Stuck, Unusable
 from planloom.checking.scripts import Script, read_scripts
+from planloom.terminal.remote import KEY_VARIABLE, Remote, usable_key
 from tenants.problems import Problem
 
-KEY_VARIABLE = "PLANLOOM_API_KEY"
 #: A failed expectation exits with 1.
 NOT_RUN = 2
 
@@ -39,8 +39,7 @@ class Command(check.Command):
             super().handle(*names, **options)
             return
         scripts = [script for name in names for script in _read(Path(name))]
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (key and key.isascii() and key.isprintable()):
+        if not (key := usable_key()):
             raise CommandError(
                 f"Put a key in {KEY_VARIABLE}: `planloom key TENANT --role developer` prints one.",
                 returncode=NOT_RUN,
@@ -55,9 +54,9 @@ class Command(check.Command):
 
     async def _play_all(self, scripts: Sequence[Script], url: str, key: str, seconds: float) -> int:
         failed = 0
-        async with aiohttp.ClientSession(headers={"Authorization": f"Bearer {key}"}) as session:
+        async with aiohttp.ClientSession() as http:
             for script in scripts:
-                faults = await _play(script, Player(session, url), seconds)
+                faults = await _play(script, Player(Remote(http, url, key)), seconds)
                 verdict = self.style.ERROR("FAIL") if faults else self.style.SUCCESS("ok  ")
                 self.stdout.write(f"{verdict} {script.name}")
                 for fault in faults:

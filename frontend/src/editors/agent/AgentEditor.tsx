@@ -1,5 +1,6 @@
 // An agent's page: its tabs, the Save button, and the preview beside them.
-import { useMemo, useSyncExternalStore } from "react";
+import { useMemo } from "react";
+import { useHash } from "../../workspace/route";
 import { InHeader, Refusal, useChecked, useEditing } from "../form/editing";
 import { Faults } from "../form/fields";
 import type { AgentPage, SavedAgent } from "../generated";
@@ -17,11 +18,6 @@ const TABS = {
   storylines: "Storylines",
 };
 
-function onHashChange(notify: () => void) {
-  addEventListener("hashchange", notify);
-  return () => removeEventListener("hashchange", notify);
-}
-
 export function AgentEditor({ page }: { page: AgentPage }) {
   const call = useMemo(() => siteCaller(page.csrf), [page]);
   const { saved, spot, dirty, busy, problem, clash, submit } = useEditing(
@@ -31,7 +27,7 @@ export function AgentEditor({ page }: { page: AgentPage }) {
   );
   const budget = useChecked(call, "budget/", spot.value.settings, page.budget);
   const tabs = Object.entries(TABS).slice(0, spot.value.kind === "guide" ? 4 : 2);
-  const hash = useSyncExternalStore(onHashChange, () => location.hash.slice(1));
+  const hash = useHash().slice(1);
   const tab = tabs.some(([name]) => name === hash) ? hash : "planning";
   const faults = [
     ...(problem?.faults ?? []).filter(({ place }) => !place.startsWith("settings")),

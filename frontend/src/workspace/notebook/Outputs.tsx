@@ -1,7 +1,7 @@
 // Fetches the outputs of a cell's run, and keeps fetching while more may come.
 import { createElement, memo, useEffect, useState } from "react";
 import type { CellView, Problem } from "../../client";
-import { isTransient } from "../../client/api";
+import { isFinal } from "../../client/api";
 import type { Project } from "../../client/project";
 import { explain } from "../calls";
 import { Output } from "./Output";
@@ -29,7 +29,7 @@ export const Outputs = memo(function Outputs({ project, run, status }: Props) {
       if (!wanted) return;
       setProblem(answer.problem);
       if (answer.problem) {
-        if (isTransient(answer.problem) || answer.problem.status === 429) timer = setTimeout(load, RETRY_MS);
+        if (!isFinal(answer.problem)) timer = setTimeout(load, RETRY_MS);
         return;
       }
       setOutputs(answer.value.outputs);

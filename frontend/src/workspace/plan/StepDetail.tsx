@@ -1,9 +1,10 @@
 // An opened node: its description, its code sketch and the reviewer's note.
-import { type FormEvent, useEffect, useRef, useState } from "react";
+import { type FormEvent, useState } from "react";
 import type { PlanView } from "../../client";
 import type { ProjectChat } from "../../client/project";
 import { useAttempt } from "../calls";
 import { Button, IconButton } from "../controls";
+import { useBorrowedFocus } from "../focus";
 import { Fault } from "../states";
 import type { Step } from "./steps";
 
@@ -15,19 +16,10 @@ interface Props {
 }
 
 export function StepDetail({ plan, step, chat, onClose }: Props) {
-  const panel = useRef<HTMLElement>(null);
+  const panel = useBorrowedFocus();
   const saving = useAttempt();
   const [typed, setTyped] = useState<string | null>(null);
   const note = step.node?.note ?? "";
-
-  useEffect(() => {
-    const opener = document.activeElement;
-    panel.current?.focus({ preventScroll: true });
-    panel.current?.scrollIntoView({ block: "nearest" });
-    return () => {
-      if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
-    };
-  }, []);
 
   async function save(event: FormEvent) {
     event.preventDefault();
