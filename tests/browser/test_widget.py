@@ -1,6 +1,7 @@
 """The widget, and the packed client, on another site."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -9,6 +10,7 @@ from tests.support.api import until
 from tests.support.axe import serious_findings
 from tests.support.guides import USUAL
 from tests.support.host_site import HostSite
+from tests.support.manual import example, examples_on
 from tests.support.packed import packed_client
 from tests.support.team import draft, script, step
 from tests.support.tokens import claims_of, expiring
@@ -151,6 +153,30 @@ def test_the_sites_own_user_outlasts_a_token_in_the_sites_words(page, site, visi
     expect(page.get_by_test_id("message")).to_have_count(4)
     expect(page.get_by_test_id("connection")).to_have_text("Verbunden")
     assert (asked, page.evaluate("localStorage.length")) == ([False, False], 0)
+
+
+def test_the_manuals_markup_and_scripts_work_as_printed(page, site, api):
+    def show(markup):
+        markup = re.sub(r"https://\w+\.example", site.planloom, markup)
+        markup = re.sub(r'agent="\w+"', 'agent="team"', markup)
+        site.markup = re.sub(r'client-key="[^"]+"', f'client-key="{site.key}"', markup)
+        page.goto(site.url)
+
+    floating, by_token = examples_on("docs/widget.md", "html")
+    welcome, chat = page.get_by_text("What can we do for you?"), api.chat(user="ada")
+    site.give_token = lambda fresh: {"id": chat.id, "token": chat.user.secret}
+    show(floating)
+    page.get_by_role("button", name="Open chat").click()
+    expect(welcome).to_be_visible()
+    for markup in (example("README.md", "html"), by_token):
+        show(markup)
+        expect(welcome).to_be_visible()
+
+    scripts = "".join(examples_on("docs/widget.md", "js"))
+    with page.expect_request(lambda request: request.headers.get("x-csrftoken") == "c5rf"):
+        page.locator("planloom-chat").evaluate(f"(chat, csrf) => {{ {scripts} }}", "c5rf")
+    expect(page.get_by_text("Que pouvons-nous faire ?")).to_be_visible()
+    expect(page.get_by_test_id("connection")).to_have_text("Connecté")
 
 
 def test_a_developers_mistakes_say_what_to_do(page, site, visit, deployment, api):

@@ -1,10 +1,8 @@
 """The view that docs/widget.md gives a site for handing out tokens."""
 
 import json
-import re
 import uuid
 from functools import partial
-from pathlib import Path
 from types import SimpleNamespace
 
 import requests
@@ -13,7 +11,7 @@ from django.test import RequestFactory
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-PAGE = Path(__file__).parents[2] / "docs" / "widget.md"
+from tests.support.manual import example
 
 
 def test_it_resumes_starts_afresh_and_replaces_what_is_gone(deployment, monkeypatch):
@@ -23,7 +21,7 @@ def test_it_resumes_starts_afresh_and_replaces_what_is_gone(deployment, monkeypa
         each.__name__: each for each in (json, requests, partial, HttpResponse, JsonResponse, csrf_exempt)
     }
     names |= {"require_POST": require_POST, "PLANLOOM": server.url, "SERVER_KEY": server.secret}
-    exec(re.search(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)[1], names)
+    exec(example("docs/widget.md", "python"), names)
 
     def conversation(fresh):
         request = RequestFactory().post("/", {"fresh": fresh}, "application/json")

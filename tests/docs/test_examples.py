@@ -1,5 +1,6 @@
 """The manual's examples work as they are printed."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -8,12 +9,14 @@ from textwrap import indent
 import pytest
 import yaml
 from django.core.management import get_commands, load_command_class
+from pydantic import TypeAdapter
 
+from execution.plans.shapes import PlanView
 from planloom.checking.scripts import read_scripts
 from planning.bundles.applying import apply_bundle
 from planning.bundles.documents import Document
 from planning.bundles.reading import bundle_in
-from tests.support.manual import PAGES, examples
+from tests.support.manual import PAGES, example, examples
 
 AGENT = "tenants:\n- slug: manual\n  agents:\n  - slug: {kind}\n    kind: {kind}\n"
 #: What a fragment of an agent stands within, by its first key.
@@ -39,6 +42,23 @@ def test_a_bundle_applies_and_a_script_reads(tmp_path, monkeypatch, page, code):
     text = AROUND[first] + indent(code, "    ") if first in AROUND else code
     bundle = bundle_in(Document(page, text.encode()), extra_endpoints=[DEMO])
     assert any(each.headline.startswith("Added agent") for each in apply_bundle(bundle, dry_run=True))
+
+
+def test_the_plans_view_has_the_real_shape():
+    shown = json.loads(example("docs/protocol.md", "json"))
+    shown["steps"].remove("…")
+    assert TypeAdapter(PlanView).validate_python(shown) == shown
+
+
+def test_no_page_has_a_program_that_no_test_runs():
+    """These are run in tests/browser, tests/clients, tests/protocols and tests/webhooks."""
+    run = {
+        "html": {"README.md", "docs/tutorial.md", "docs/widget.md"},
+        "js": {"docs/ag-ui.md", "docs/widget.md"},
+        "ts": {"docs/clients.md"},
+        "python": {"docs/tutorial.md", "docs/webhooks.md", "docs/widget.md"},
+    }
+    assert {language: {page for page, _ in examples(language)} for language in run} == run
 
 
 def test_each_shell_example_is_valid_shell():

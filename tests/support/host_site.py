@@ -18,8 +18,9 @@ planloom-chat[launcher] { transform: scale(0.5) !important; opacity: 0.2 !import
 """
 PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Shop</title>
 <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="stylesheet" href="/site.css">
-<link rel="icon" href="/site.css"><script src="{planloom}/widget.js" nonce="fixed"></script>
+<link rel="icon" href="/site.css">{script}
 <main><a href="/">Shop</a>{markup}</main>"""
+SCRIPT = '<script src="{}/widget.js" nonce="fixed"></script>'
 
 
 class _Pages(Handler):
@@ -30,7 +31,8 @@ class _Pages(Handler):
         elif self.path.endswith(".js"):
             self._answer("text/javascript", (site.scripts / self.path.rpartition("/")[2]).read_text())
         else:
-            self._answer("text/html", PAGE.format(planloom=site.planloom, markup=site.markup))
+            script = "" if "<script" in site.markup else SCRIPT.format(site.planloom)
+            self._answer("text/html", PAGE.format(script=script, markup=site.markup))
 
     def do_POST(self):
         request = json.loads(self.content())

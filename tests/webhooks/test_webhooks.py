@@ -1,7 +1,9 @@
 """Webhooks in process: a log that the test writes, real couriers, and a receiver on loopback."""
 
 import asyncio
+import json
 from datetime import timedelta
+from types import SimpleNamespace
 
 import jsonschema
 import pytest
@@ -27,6 +29,7 @@ from tenants.models import AuditEntry, HostCalls, Preview, Tenant
 from tenants.outbound.signing import signing_secret
 from tests.support.api import until
 from tests.support.history import GUIDE, chain, open_history
+from tests.support.manual import example
 from tests.support.people import signed_in
 from tests.support.receiver import Receiver
 from tests.support.team import step
@@ -90,8 +93,13 @@ def test_every_kind_arrives_signed_once_and_fits_its_schema(tenant, history, hoo
 
     assert len({post.headers["webhook-id"] for post in receiver.posts}) == len(receiver.posts)
     for post in receiver.posts:
-        body = Verifier(signing_secret(tenant)).verify(post.content, post.headers)
-        jsonschema.validate(body, json_schema("webhooks"))
+        request = SimpleNamespace(body=post.content, headers=post.headers)
+        exec(
+            example("docs/webhooks.md", "python"),
+            names := {"secret": signing_secret(tenant), "request": request},
+        )
+        jsonschema.validate(names["event"], json_schema("webhooks"))
+    jsonschema.validate(json.loads(example("docs/webhooks.md", "json")), json_schema("webhooks"))
     changes = receiver.told("plan.stage_changed")
     assert [each["stage"] for each in changes if each["plan"] == plan] == ["drafting", "running", "complete"]
     assert [each["values"] for each in changes if each["storyline"]][-1]["where"] == {"town": "Bern"}
