@@ -89,12 +89,20 @@ class InConversation(LogView):
         self.chat = self.runtime.wait_for(find_conversation(self.runtime.journal, self.caller, self.id)).state
 
 
-class ConversationDetail(InConversation):
+class InStoredConversation(LogView):
+    """For a call that writes nothing, and needs only the conversation's row."""
+
+    def locate(self, **ids: Any) -> None:
+        self.id = str(ids["id"])
+        self.row = find_stream(self.caller, "conversation", self.id)
+
+
+class ConversationDetail(InStoredConversation):
     roles = {"GET": PARTICIPANTS}
 
     @documented("get_conversation", ConversationAnswer)
     def get(self, request: Request, id: UUID) -> Response:
-        shown = transcript(find_stream(self.caller, "conversation", self.id))
+        shown = transcript(self.row)
         if self.caller.role in STAFF and any(card.get("audience") == "staff" for card in shown["cards"]):
             shown["cards"] = open_cards(
                 self.runtime.wait_for(self.runtime.journal.head(CONVERSATION, self.id)).state, for_staff=True
@@ -102,17 +110,17 @@ class ConversationDetail(InConversation):
         return Response(shown)
 
 
-class Token(InConversation):
+class Token(InStoredConversation):
     roles = {"POST": PARTICIPANTS}
 
     @documented("renew_token", Entry)
     def post(self, request: Request, id: UUID) -> Response:
         """An anonymous visitor's token may renew itself, until seven days after the conversation started."""
         if self.caller.role == "user":
-            started = find_stream(self.caller, "conversation", self.id).created_at
-            return Response({"id": self.id, "token": prolong(self.caller, started=started)})
-        name = self.caller.name or self.chat.user
-        token = issue_token(self.caller.issuer, conversation=self.id, project=self.chat.project, name=name)
+            return Response({"id": self.id, "token": prolong(self.caller, started=self.row.created_at)})
+        chat = self.row.view or {}
+        name = self.caller.name or chat["user"]
+        token = issue_token(self.caller.issuer, conversation=self.id, project=chat["project"], name=name)
         return Response({"id": self.id, "token": token})
 
 

@@ -1,16 +1,11 @@
 """Reads a bundle."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from planning.bundles.documents import Document
 from planning.bundles.secrets import from_environment
 from planning.bundles.spec import Bundle
 from tenants.problems import Malformed, parse
-
-
-def read_bundle(path: Path) -> Bundle:
-    return bundle_in(Document.at(path))
 
 
 def bundle_in(document: Document, *, extra_endpoints: Sequence[dict[str, object]] = ()) -> Bundle:

@@ -4,7 +4,6 @@ from typing import get_args
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -22,10 +21,10 @@ from tenants.outbound.signing import OVERLAP, NoSigningSecret, reveal_signing_se
 from tenants.problems import Malformed, parse
 from tenants.sites.admin import admin_site
 from tenants.sites.forms import SiteForm, posted
+from tenants.sites.paging import page_of
 from tenants.sites.site import Link
 from tenants.sites.visits import ADMINS, visit_of
 
-PER_PAGE = 50
 ONE = "webhooks/<int:id>/"
 
 
@@ -102,7 +101,7 @@ def webhook(request: HttpRequest, id: int) -> HttpResponse:
         form=form,
         state=state,
         states=get_args(State),
-        page=Paginator(shown, PER_PAGE).get_page(request.GET.get("page")),
+        page=page_of(request, shown),
         failed=deliveries.filter(state="failed").count(),
         days=KEPT.days,
     )

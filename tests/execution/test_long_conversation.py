@@ -18,7 +18,8 @@ from execution.models import StoredEvent, Stream
 from execution.news import Publisher
 from execution.runtime import PERFORMERS, in_background
 from planning.bundles.applying import apply_bundle
-from planning.bundles.reading import read_bundle
+from planning.bundles.documents import Document
+from planning.bundles.reading import bundle_in
 from tenants.gateway.gateway import Gateway
 from tenants.models import ModelCall
 from tenants.outbound.guard import Outbound
@@ -51,7 +52,7 @@ def model(tenant, tmp_path):
         team = {"slug": "team", "kind": "team", "members": [{"name": "writer", "skills": ["Writes"]}]}
         own = {"slug": tenant.slug, "agents": [team], "models": dict.fromkeys(("chat", "quick"), tenant.slug)}
         (path := tmp_path / "bundle.json").write_text(json.dumps({"endpoints": [endpoint], "tenants": [own]}))
-        apply_bundle(read_bundle(path))
+        apply_bundle(bundle_in(Document.at(path)))
         yield server
 
 

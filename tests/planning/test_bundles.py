@@ -10,7 +10,8 @@ from django.core.management import CommandError, call_command
 
 from planning.agents.lookup import find_agent
 from planning.bundles.applying import apply_bundle
-from planning.bundles.reading import read_bundle
+from planning.bundles.documents import Document
+from planning.bundles.reading import bundle_in
 from tenants.access.callers import identify
 from tenants.access.keys import issue_key
 from tenants.models import ApiKey, Assignment, AuditEntry, Endpoint, Tenant
@@ -48,7 +49,7 @@ def read(tmp_path, name):
     def read(text, suffix=".yaml", encode=str.encode):
         path = tmp_path / f"bundle{suffix}"
         path.write_bytes(encode(text.replace("NAME", name)))
-        return read_bundle(path)
+        return bundle_in(Document.at(path))
 
     return read
 
