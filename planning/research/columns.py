@@ -42,7 +42,9 @@ class Style:
         return all(map(number.fullmatch, values))
 
 
-STYLES = [Style(point, group) for group in ("", *",. '") for point in ".," if point != group]
+#: French spreadsheets group digits with no-break spaces, and Swiss ones with a typographic apostrophe.
+GROUPS = ",. '\xa0\u202f\u2019"
+STYLES = [Style(point, group) for group in ("", *GROUPS) for point in ".," if point != group]
 
 
 @dataclass

@@ -58,6 +58,9 @@ def settle(
         raw = load(**options, dtype=object)
         spelling = _spelling(raw, points_are_usual=is_csv and options.get("sep") != ";")
         parsing = _parsing(spelling)
+        if is_csv and not spelling.style.thousands.isascii():
+            # The C parser takes only marks of one byte.
+            parsing["engine"] = "python"
         if len(repr(parsing)) > MAX_PARSING_CHARACTERS:
             parsing = {"dtype": "str"}
             notes.append("Too many columns need care, so all load as text.")
