@@ -108,7 +108,11 @@ def read_cases(task: Task, path: Path) -> list[Case]:
 
     @cache
     def team(name: str) -> object:
-        return read_json(_content(path.parent / name))
+        content = _content(path.parent / name)
+        try:
+            return read_json(content)
+        except Malformed as fault:
+            raise Malformed(f"{name}: {fault}") from None
 
     cases: dict[str | int, Case] = {}
     faults = []

@@ -138,6 +138,12 @@ def test_bad_cases_are_named_before_any_call(evaluate, server):
     assert server.calls == []
 
 
+def test_a_fault_in_the_teams_file_names_that_file(evaluate, tmp_path):
+    (tmp_path / "broken.json").write_text("[{},]")
+    with pytest.raises(CommandError, match=r"line 1: broken\.json: This is not valid JSON"):
+        evaluate("route", [{"team": "broken.json", "text": "Hi", "expected": "plan"}])
+
+
 def test_a_json_list_is_told_apart_from_json_lines(evaluate):
     with pytest.raises(CommandError, match="one JSON list"):
         evaluate("verdict", ["[", "]"])
