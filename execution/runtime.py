@@ -80,11 +80,6 @@ async def in_background(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
             await asyncio.wait([task], timeout=1)
 
 
-async def warm_up(gateway: Gateway) -> None:
-    await gateway.warm()
-    tune_interpreter()
-
-
 def tune_interpreter() -> None:
     """For a server, once it has imported what it needs."""
     # Libraries are millions of lasting objects, and a collection that walks them stalls the loop for 0.3 s.
@@ -109,7 +104,7 @@ async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
 
 @asynccontextmanager
 async def open_engine(
-    runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS, *, warm_first: bool = False
+    runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS
 ) -> AsyncIterator[Engine]:
     tools = Tools(Gateway(runtime.configuration), Outbound(), runtime.publisher, runtime.journal)
     engine = Engine(
@@ -122,11 +117,8 @@ async def open_engine(
     async with AsyncExitStack() as stack:
         for part in (engine, tools.gateway, tools.outbound):
             stack.push_async_callback(part.close)
-        if warm_first:
-            # Beside a busy event loop these imports crawl, and every stream claimed meanwhile waits for them.
-            await tools.gateway.warm()
+        tune_interpreter()
         await engine.start()
         await stack.enter_async_context(in_background(engine.run()))
-        await stack.enter_async_context(in_background(warm_up(tools.gateway)))
         stack.push_async_callback(engine.hand_over, settings.HANDOVER_SECONDS)
         yield engine

@@ -29,7 +29,7 @@ async def _engine(
     async with (
         AsyncExitStack() as outer,
         open_runtime(layer) as runtime,
-        open_engine(runtime, performers, warm_first=True) as engine,
+        open_engine(runtime, performers) as engine,
     ):
         if probes:
             await outer.enter_async_context(serve_probes(engine, *probes))

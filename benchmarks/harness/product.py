@@ -160,7 +160,7 @@ async def open_product(rig: Rig) -> AsyncIterator[Product]:
         for api in apis:
             stack.push_async_callback(api.hang_up)
         product = Product(installation, web, worker, apis)
-        # A worker loads the providers' libraries in the background. A model's answer shows that it has.
+        # The first call prepares the endpoint, and shows that the worker is at work.
         await (await product.chat()).run_plan(chain()[:1], "writer")
         await rig.meter.settle()
         yield product

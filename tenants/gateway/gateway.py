@@ -5,23 +5,18 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import aclosing, asynccontextmanager
 from functools import partial
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from telemetry.metrics import MODEL_CALLS, MODEL_TOKENS
 from telemetry.traces import Span, span
 from tenants.configuration import Configuration
 from tenants.gateway.bills import Bills
 from tenants.gateway.calls import Completion, ModelError, Prompt, Usage
+from tenants.gateway.exchange import Exchange
+from tenants.gateway.providers import Providers
 from tenants.gateway.routing import assignment_for, endpoint_for, require_fit
 from tenants.gateway.seats import Usher
 from tenants.models import Endpoint
 from tenants.vocabulary import ModelRole
-
-if TYPE_CHECKING:
-    from tenants.gateway.exchange import Exchange
-    from tenants.gateway.providers import Providers
-
 
 MAX_WAITS = 2
 MAX_WAIT_SECONDS = 5
@@ -32,8 +27,7 @@ class Gateway:
 
     def __init__(self, configuration: Configuration | None = None) -> None:
         self.configuration = configuration or Configuration()
-        self._providers: Providers | None = None
-        self._loading = asyncio.Lock()
+        self._providers = Providers()
         self._bills = Bills()
         self._ushers: dict[int, Usher] = {}
 
@@ -51,10 +45,8 @@ class Gateway:
 
         `on_usage` is told of every request that left, even one that fails or is cancelled.
         """
-        # Loading can take seconds, and the assignment must be the one in force when the request leaves.
-        providers = await self._loaded()
         async with self._seated(role, prompt, agent) as endpoint:
-            return await self._call(providers, endpoint, role, prompt, conversation, on_text, on_usage)
+            return await self._call(endpoint, role, prompt, conversation, on_text, on_usage)
 
     @asynccontextmanager
     async def _seated(self, role: ModelRole, prompt: Prompt, agent: str) -> AsyncIterator[Endpoint]:
@@ -72,12 +64,16 @@ class Gateway:
         yield endpoint
 
     async def _endpoint(self, role: ModelRole, prompt: Prompt, agent: str) -> Endpoint:
-        require_fit(endpoint := await self.configuration.get(endpoint_for, role, agent), prompt)
+        # Preparing can take seconds, and the assignment must be the one in force when the request leaves.
+        while not self._providers.is_ready(
+            endpoint := await self.configuration.get(endpoint_for, role, agent)
+        ):
+            await self._providers.prepare(endpoint)
+        require_fit(endpoint, prompt)
         return endpoint
 
     async def _call(
         self,
-        providers: "Providers",
         endpoint: Endpoint,
         role: ModelRole,
         prompt: Prompt,
@@ -86,7 +82,7 @@ class Gateway:
         on_usage: Callable[[Usage], None] | None,
     ) -> Completion:
         seconds = endpoint.quick_timeout if role == "quick" else endpoint.timeout
-        exchange = await providers.exchange(endpoint, prompt)
+        exchange = await self._providers.exchange(endpoint, prompt)
         deadline = time.monotonic() + seconds
         waits: list[float] = []
         while True:
@@ -105,32 +101,18 @@ class Gateway:
                     raise
             waits.append(wait)
             await asyncio.sleep(wait)
-            exchange = await providers.exchange(endpoint, prompt)
+            exchange = await self._providers.exchange(endpoint, prompt)
 
     async def is_assigned(self, role: ModelRole, *, agent: str) -> bool:
         return await self.configuration.get(assignment_for, role, agent) is not None
 
-    async def warm(self) -> None:
-        """Import the provider libraries now, so that the first call need not wait for them."""
-        await self._loaded()
-
     async def close(self) -> None:
         await asyncio.gather(self._bills.close(), *(usher.close() for usher in self._ushers.values()))
-        if self._providers:
-            await self._providers.close()
-            self._providers = None
-
-    async def _loaded(self) -> "Providers":
-        if self._providers is None:
-            async with self._loading:
-                if self._providers is None:
-                    module = await asyncio.to_thread(import_module, "tenants.gateway.providers")
-                    self._providers = module.Providers()
-        return self._providers
+        await self._providers.close()
 
     async def _request(
         self,
-        exchange: "Exchange",
+        exchange: Exchange,
         endpoint: Endpoint,
         role: ModelRole,
         conversation: str,

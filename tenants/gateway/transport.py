@@ -1,26 +1,15 @@
-"""Carries the provider SDKs' requests, and decides alone which headers go with them."""
+"""Carries the Anthropic SDK's requests, and decides alone which headers go with them."""
 
 from collections.abc import AsyncIterator, Mapping
 
 import aiohttp
 import httpx2
 
-CONNECT_SECONDS = 3
-# The SDKs fill headers from the server's environment: keys, organisation ids and *_CUSTOM_HEADERS.
-# Naming what may pass also holds against whichever variable their next release reads.
+# The SDK fills headers from the server's environment: keys, organisation ids and *_CUSTOM_HEADERS.
+# Naming what may pass also holds against whichever variable its next release reads.
 SENT_HEADERS = ("accept", "content-type", "anthropic-version", "anthropic-beta")
 # Without Location and Set-Cookie, no layer above can follow a redirect or keep a cookie.
 READ_HEADERS = (b"content-type", b"retry-after", b"retry-after-ms")
-
-
-def open_session() -> aiohttp.ClientSession:
-    return aiohttp.ClientSession(
-        # Idle connections go before the five seconds after which common model servers close theirs.
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4),
-        timeout=aiohttp.ClientTimeout(connect=CONNECT_SECONDS),
-        cookie_jar=aiohttp.DummyCookieJar(),
-        trust_env=False,
-    )
 
 
 class Transport(httpx2.AsyncBaseTransport):

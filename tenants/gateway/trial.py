@@ -4,20 +4,18 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from tenants.gateway.calls import Completion, Prompt
 from tenants.models import Endpoint
-
-if TYPE_CHECKING:
-    from tenants.gateway.providers import Providers
 
 
 @asynccontextmanager
 async def trial_of(endpoint: Endpoint) -> AsyncIterator[Callable[[Prompt], Awaitable[Completion]]]:
     """Yield a function that asks the endpoint, which need not be saved, or raises `ModelError`."""
-    providers: Providers = (await asyncio.to_thread(import_module, "tenants.gateway.providers")).Providers()
+    # Not at the top, where every command would import an HTTP client along with the console.
+    from tenants.gateway.providers import Providers
+
+    providers = Providers()
 
     async def ask(prompt: Prompt) -> Completion:
         exchange = await providers.exchange(endpoint, prompt)

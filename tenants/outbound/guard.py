@@ -21,7 +21,7 @@ from yarl import URL
 from tenants.outbound.reach import Networks, Reach, may_connect
 from tenants.outbound.tally import Purpose, Tally
 
-__all__ = ["Outbound", "OutboundError", "Reach", "Response", "Stream"]
+__all__ = ["Outbound", "OutboundError", "Reach", "Response", "Stream", "seconds_of"]
 
 Kind = Literal["forbidden", "unreachable", "timeout", "broken", "too_large"]
 
@@ -114,7 +114,7 @@ class Outbound:
             max_bytes=max_bytes,
             purpose=purpose,
         ) as answer:
-            retry_after = _seconds(answer.headers.get("Retry-After"))
+            retry_after = seconds_of(answer.headers.get("Retry-After"))
             return Response(answer.status, await answer.read(), retry_after, answer.headers.get("Location"))
 
     @asynccontextmanager
@@ -230,7 +230,7 @@ async def _chunks(
         raise _explain(error, host, seconds) from None
 
 
-def _seconds(retry_after: str | None) -> float | None:
+def seconds_of(retry_after: str | None) -> float | None:
     if not retry_after:
         return None
     try:

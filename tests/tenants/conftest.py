@@ -20,7 +20,6 @@ async def gateway():
     from tenants.gateway.gateway import Gateway
 
     gateway = Gateway()
-    await gateway.warm()
     yield gateway
     await gateway.close()
 

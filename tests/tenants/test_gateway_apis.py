@@ -2,11 +2,10 @@
 
 import json
 
-import httpx2
+import aiohttp
 import pytest
 
 from tenants.gateway.calls import Line, ModelError
-from tenants.gateway.transport import Transport
 from tenants.sealing import seal
 from tests.support.model_server import Reply
 
@@ -89,16 +88,6 @@ async def test_a_schema_arrives_in_order_and_json_comes_back(api, name, on_text,
     assert ("tools" in call.body) == (name == "claude-3-haiku")
 
 
-@pytest.mark.parametrize(("api", "kept"), [("openai", True), ("ollama", True), ("anthropic", False)])
-async def test_size_keywords_go_only_where_they_are_understood(api, kept, assign, ask, model):
-    assign(api)
-    await ask(
-        schema=closed(ids={"type": "array", "maxItems": 3, "items": {"type": "string", "maxLength": 9}})
-    )
-    ids = model.calls[0].schema["properties"]["ids"]
-    assert ("maxItems" in ids, "maxLength" in ids["items"]) == (kept, kept)
-
-
 @pytest.mark.parametrize(
     ("api", "name", "field"),
     [
@@ -118,13 +107,13 @@ async def test_the_token_cap_is_in_the_field_that_the_server_obeys(api, name, fi
 async def test_openais_own_service_gets_the_newer_token_cap(assign, ask, monkeypatch):
     bodies = []
 
-    async def intercept(transport, request):
-        bodies.append(json.loads(request.content))
-        return httpx2.Response(401)
+    def intercept(session, url, *, data, **options):
+        bodies.append(json.loads(data))
+        raise aiohttp.ServerDisconnectedError
 
-    monkeypatch.setattr(Transport, "handle_async_request", intercept)
+    monkeypatch.setattr(aiohttp.ClientSession, "post", intercept)
     assign(base_url="https://api.openai.com/v1")
-    with pytest.raises(ModelError, match="401"):
+    with pytest.raises(ModelError, match="broke off"):
         await ask(max_tokens=17)
     assert (bodies[0]["max_completion_tokens"], "max_tokens" in bodies[0]) == (17, False)
 
@@ -173,10 +162,43 @@ async def test_answers_that_arrive_as_200(api, reply, text, finish, on_text, ass
 
 
 @streamed_or_not
-async def test_thinking_in_tags_is_not_text(on_text, assign, ask, model):
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [
+        ("<think>Two and two</think>Four.", "Four."),
+        ("\n<think> Hm. </think>\n\n Four, <think> I say.", "Four, <think> I say."),
+        ("<think>On and on", ""),
+        ("<b> is bold", "<b> is bold"),
+        ("<", "<"),
+    ],
+)
+async def test_thinking_in_tags_is_not_text(written, text, on_text, assign, ask, model):
     assign("ollama")
-    model.script = lambda call: "<think>Two and two</think>Four."
-    assert (await ask(on_text=on_text)).text == "Four."
+    model.script = lambda call: written
+    assert (await ask(on_text=on_text)).text == text
+
+
+async def test_a_stream_may_hold_comments_and_chunks_without_text(assign, ask, model):
+    assign("azure")
+    chunks = [
+        {"choices": [], "prompt_filter_results": []},
+        {"choices": [{"delta": {"role": "assistant", "content": None}}]},
+        {"choices": [{"delta": {"content": "Grüße " * 30_000}, "finish_reason": None}]},
+        {"choices": [{"content_filter_results": {}}]},
+        {"choices": [{"delta": {}, "finish_reason": "stop"}], "usage": None},
+        {"choices": [], "usage": {"prompt_tokens": 4, "completion_tokens": 2}},
+    ]
+    events = "".join(f": busy\r\n\r\ndata:{json.dumps(each, ensure_ascii=False)}\r\n\r\n" for each in chunks)
+    model.script = lambda call: Reply(raw=f"{events}data: [DONE]".encode())
+    answer = await ask(on_text=lambda text: None)
+    assert (answer.text, answer.finish, answer.usage.output_tokens) == ("Grüße " * 30_000, "stop", 2)
+
+
+async def test_a_refusal_of_a_schema_is_not_an_empty_answer(assign, ask, model):
+    assign()
+    choice = {"message": {"content": None, "refusal": "I will not."}, "finish_reason": "stop"}
+    model.script = lambda call: Reply(raw=json.dumps({"choices": [choice]}).encode())
+    assert (await ask(schema=SCHEMA)).finish == "refused"
 
 
 async def test_azures_filter_on_the_prompt_is_a_refusal(assign, ask, model):

@@ -162,6 +162,22 @@ async def test_a_stream_that_ends_without_a_finish_is_an_error(api, assign, ask,
     assert "broke off" in str(error)
 
 
+async def test_an_error_within_a_stream_is_worth_retrying(api, assign, ask, model):
+    assign(api)
+    event = (
+        b'event: error\ndata: {"type": "error", "error": {"type": "overloaded_error", "message": "x"}}\n\n'
+    )
+    model.script = lambda call: Reply(raw=event, headers={"Content-Type": "text/event-stream"})
+    assert (await failure_of(ask(on_text=lambda text: None))).failure == "overloaded"
+
+
+async def test_a_prompt_past_the_models_context_is_named_and_not_sent_again(api, assign, ask, model):
+    assign(api)
+    model.script = lambda call: Reply("This model's maximum context length is 8192 tokens.", status=400)
+    assert "longer than the model's context" in str(await failure_of(ask(temperature=0.1)))
+    assert len(model.calls) == 1
+
+
 async def test_a_server_that_dies_in_mid_stream_is_an_error(api, assign, ask):
     begun = asyncio.Event()
     with ModelServer(lambda call: Reply("Half an answer", hang_after=1)) as dying:

@@ -101,7 +101,7 @@ async def test_an_untested_endpoint_teaches_what_it_refuses(name, say, assign, a
 async def test_probabilities_that_are_forbidden_or_garbled_cost_no_answer(assign, ask, model):
     choice = {
         "index": 0,
-        "message": {"role": "assistant"},
+        "message": {"role": "assistant", "content": "ready"},
         "finish_reason": "stop",
         "logprobs": {"content": 7},
     }

@@ -174,7 +174,7 @@ async def test_a_prompt_that_ollama_would_cut_is_refused(assign, ask, model):
 
 async def test_a_thousand_calls_are_in_flight_at_once(assign, ask, model, monkeypatch):
     # The mock accepts them in this very process, which is busy sending.
-    monkeypatch.setattr("tenants.gateway.transport.CONNECT_SECONDS", 60)
+    monkeypatch.setattr("tenants.gateway.providers.CONNECT_SECONDS", 60)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4096), hard))
     everyone = asyncio.Barrier(1000)
@@ -189,16 +189,18 @@ async def test_a_thousand_calls_are_in_flight_at_once(assign, ask, model, monkey
     assert ModelCall.objects.filter(outcome="stop").count() == 1000
 
 
-def test_the_provider_libraries_load_late_and_off_the_event_loop():
+def test_anthropics_libraries_load_only_for_its_endpoints_and_off_the_event_loop():
     program = """
 import asyncio, sys, threading
 import tenants.gateway.calls
 assert "django" not in sys.modules
 import django
 django.setup()
-from tenants.gateway.gateway import Gateway
+import tenants.gateway.gateway
+from tenants.gateway.providers import Providers
+from tenants.models import Endpoint
 
-heavy, on_loop = {"pydantic_ai", "openai", "anthropic"}, []
+heavy, on_loop = {"pydantic_ai", "anthropic"}, []
 assert not heavy & sys.modules.keys()
 
 def note(event, details):
@@ -206,13 +208,15 @@ def note(event, details):
         on_loop.append(threading.current_thread() is threading.main_thread())
 
 async def main():
-    gateway = Gateway()
-    await gateway.warm()
-    await gateway.close()
+    providers = Providers()
+    await providers.prepare(Endpoint(api="openai"))
+    assert not on_loop
+    await providers.prepare(Endpoint(api="anthropic", base_url="https://claude.example", model="claude"))
+    await providers.close()
 
 sys.addaudithook(note)
 asyncio.run(main())
-assert on_loop == [False] * 3, on_loop
+assert on_loop == [False] * 2, on_loop
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
