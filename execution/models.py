@@ -25,6 +25,7 @@ class Stream(TenantOwned):
     user = models.CharField(max_length=200, blank=True, help_text="Whose conversation this is.")
     created_at = models.DateTimeField()
     version = models.IntegerField()
+    #: A held plan's may lack its latest progress. See `view_of`.
     view = models.JSONField(null=True)
     state = models.JSONField(null=True)
     holder = models.CharField(max_length=32, blank=True, help_text="The worker that has the lease.")

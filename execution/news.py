@@ -17,7 +17,7 @@ from execution.conversations.view import message, open_cards
 from execution.core.machine import Head
 from execution.core.orders import Change
 from execution.core.vocabulary import Event
-from execution.kinds import home_of
+from execution.kinds import home_of, project_of
 from execution.plans.events import StageChanged
 from execution.projects.machine import PROJECT
 
@@ -54,6 +54,21 @@ class Delta(NamedTuple):
     text: str
 
 
+class Progress(NamedTuple):
+    """A plan has moved on within its stage. Its view is built only if no later one replaces it unsent."""
+
+    after: int
+    head: Head[Any]
+
+    def update(self) -> Update:
+        head = self.head
+        item = Item("plan", head.version, orjson.dumps(head.view()), head.state.stage)
+        return Update(head.id, self.after, head.version, [item])
+
+
+News = Update | Delta | Progress
+
+
 def group_of(home: str) -> str:
     return f"stream.{home}"
 
@@ -79,10 +94,18 @@ def conversation_items(events: Sequence[Event], head: Head[Any]) -> Iterator[Ite
             yield Item("message", event.seq, orjson.dumps(message(event)), ends_turn=ends_turn)
 
 
-def _merged(first: Update | Delta, second: Update | Delta) -> Update | None:
+def _merged(first: News, second: News) -> News | None:
     """A view makes the one before it needless, unless it enters another stage."""
     if isinstance(first, Delta) or isinstance(second, Delta):
         return None
+    if isinstance(second, Progress):
+        follows = isinstance(first, Progress) and (first.head.id, first.head.version) == (
+            second.head.id,
+            second.after,
+        )
+        return Progress(first.after, second.head) if follows else None
+    if isinstance(first, Progress):
+        return _merged(first.update(), second)
     if (first.stream, first.version) != (second.stream, second.after) or not (first.items and second.items):
         return None
     superseded = first.items[-1].stage is not None and first.items[-1].stage == second.items[0].stage
@@ -93,33 +116,32 @@ def _merged(first: Update | Delta, second: Update | Delta) -> Update | None:
 class Publisher:
     def __init__(self, layer: BaseChannelLayer) -> None:
         self._layer = layer
-        self._unsent: dict[str, list[Update | Delta]] = {}
-        #: The homes whose news is more than progress.
-        self._urgent: set[str] = set()
+        self._unsent: dict[str, list[News]] = {}
+        #: The homes whose news is more than progress, and whether each is a conversation.
+        self._urgent: dict[str, bool] = {}
         self._arrived = asyncio.Event()
 
     def committed(self, changes: Sequence[Change[Any]]) -> None:
         # A plan's last view goes out before its reply.
         for change in sorted(changes, key=lambda change: change.head.machine is CONVERSATION):
-            head, urgent = change.head, True
+            head, after = change.head, change.before.version
             if head.machine is CONVERSATION:
                 items = list(conversation_items(change.events, head))
             elif head.machine is PROJECT:
                 items = [Item("notebook", head.version, change.view or b"", "notebook")]
-            elif items := list(plan_items(change)):
-                urgent = (
-                    head.lease.holder is None
-                    or len(items) > 1
-                    or change.before.state.stage != head.state.stage
-                )
-            else:
+            elif head.state.direct:
                 continue
-            self._add(
-                home_of(head), Update(head.id, change.before.version, head.version, items), urgent=urgent
-            )
+            elif change.is_progress:
+                self._add(home_of(head), Progress(after, head))
+                continue
+            else:
+                items = list(plan_items(change))
+            self._add(home := home_of(head), Update(head.id, after, head.version, items))
+            self._urgent[home] = home != project_of(head)
 
     def delta(self, conversation: str, delta: Delta) -> None:
-        self._add(conversation, delta, urgent=True)
+        self._add(conversation, delta)
+        self._urgent[conversation] = True
 
     def extend_delta(self, conversation: str, turn: int, text: str) -> bool:
         """Add to the turn's last piece, if that has not left yet."""
@@ -129,14 +151,12 @@ class Publisher:
         unsent[-1] = Delta(turn, last.piece, last.text + text)
         return True
 
-    def _add(self, home: str, news: Update | Delta, *, urgent: bool) -> None:
+    def _add(self, home: str, news: News) -> None:
         unsent = self._unsent.setdefault(home, [])
         if unsent and (merged := _merged(unsent[-1], news)):
             unsent[-1] = merged
         else:
             unsent.append(news)
-        if urgent:
-            self._urgent.add(home)
         self._arrived.set()
 
     async def run(self) -> None:
@@ -146,8 +166,7 @@ class Publisher:
             self._arrived.clear()
             if everything := loop.time() >= progress_at:
                 progress_at = loop.time() + min(len(self._unsent) * PROGRESS_PER_HOME, LONGEST_PROGRESS)
-            # In order, so that a project's view of a plan leaves before its chat's reply.
-            homes = [home for home in self._unsent if everything or home in self._urgent]
+            homes = list(self._unsent if everything else self._urgent)
             await self._send(homes)
             if self._unsent:
                 self._arrived.set()
@@ -157,10 +176,12 @@ class Publisher:
         await self._send(list(self._unsent))
 
     async def _send(self, homes: Sequence[str]) -> None:
+        letters = {}
+        # Conversations last, so that a project's view of a plan leaves before its chat's reply.
+        for home in sorted(homes, key=lambda home: self._urgent.get(home, False)):
+            news = [each.update() if isinstance(each, Progress) else each for each in self._unsent.pop(home)]
+            letters[group_of(home)] = {"type": "news", "home": home, "news": news}
         self._urgent.clear()
-        letters = {
-            group_of(home): {"type": "news", "home": home, "news": self._unsent.pop(home)} for home in homes
-        }
         if not letters:
             return
         try:

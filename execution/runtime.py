@@ -46,6 +46,8 @@ class Runtime:
     publisher: Publisher
     loop: asyncio.AbstractEventLoop
     configuration: Configuration
+    #: For work, which can rely on the commit that began it.
+    configuration_of_work: Configuration
 
     def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         """Run `work` on the event loop, from a request's thread and in its tenant's scope."""
@@ -98,7 +100,8 @@ async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
     if settings.METRICS_TOKEN or logger.isEnabledFor(logging.INFO):
         journal.listeners.append(observe)
     async with in_background(committer.run()), in_background(publisher.run()):
-        yield Runtime(journal, publisher, asyncio.get_running_loop(), Configuration(committer.stamp))
+        remembered = Configuration(committer.stamp), Configuration(committer.recent_stamp)
+        yield Runtime(journal, publisher, asyncio.get_running_loop(), *remembered)
         await publisher.flush()
 
 
@@ -106,7 +109,7 @@ async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
 async def open_engine(
     runtime: Runtime, performers: Mapping[str, Performer] = PERFORMERS
 ) -> AsyncIterator[Engine]:
-    tools = Tools(Gateway(runtime.configuration), Outbound(), runtime.publisher, runtime.journal)
+    tools = Tools(Gateway(runtime.configuration_of_work), Outbound(), runtime.publisher, runtime.journal)
     engine = Engine(
         runtime.journal,
         tools,

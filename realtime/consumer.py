@@ -50,8 +50,7 @@ PAUSE_SECONDS = 0.02
 
 
 class ConversationSocket(AsyncWebsocketConsumer):
-    # The hub holds this process's one channel. A channel per socket is what makes Channels slow.
-    channel_layer_alias = "none"
+    """The hub holds this process's one channel. A channel per socket is what makes Channels slow."""
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         self._journal: Journal = scope["state"]["runtime"].journal
@@ -61,28 +60,33 @@ class ConversationSocket(AsyncWebsocketConsumer):
         self._conversation = str(scope["url_route"]["kwargs"]["id"])
         self._outbox = Outbox()
         self._caller: Caller | None = None
-        self._heard = self._closed = False
+        self._closed = False
+        self.scope, self.base_send = scope, send
+        # Channels' own loop keeps a further task for each socket, and hops to a thread for each frame.
         async with AsyncExitStack() as self._stack:
-            await super().__call__(scope, receive, send)
+            message = await self._open(receive)
+            while message["type"] == "websocket.receive":
+                if not (self._closed or self._outbox.ended):
+                    with (
+                        about(conversation=self._conversation),
+                        span("socket frame", kind="SERVER", parent=""),
+                    ):
+                        await self._handle(message.get("text") or message.get("bytes") or "")
+                message = await receive()
 
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would hop to one shared thread before each frame, to close connections that we never hold.
-        await getattr(self, message["type"].replace(".", "_"))(message)
-
-    async def connect(self) -> None:
+    async def _open(self, receive: Any) -> Any:
+        """Returns the first message after the handshake."""
+        await receive()
         await self.accept()
         try:
             self._stack.enter_context(self._register.connected())
+            async with asyncio.timeout(HELLO_SECONDS):
+                return await receive()
+        except TimeoutError:
+            await self._shut_out(Malformed(f"No hello came within {HELLO_SECONDS} seconds."))
         except Problem as problem:
             await self._shut_out(problem)
-            return
-        await self._stack.enter_async_context(in_background(self._await_hello()))
-
-    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        self._heard = True
-        if not (self._closed or self._outbox.ended):
-            with about(conversation=self._conversation), span("socket frame", kind="SERVER", parent=""):
-                await self._handle(text_data or bytes_data or "")
+        return await receive()
 
     async def _handle(self, text: str | bytes) -> None:
         frame = None
@@ -109,12 +113,6 @@ class ConversationSocket(AsyncWebsocketConsumer):
             except RateExceeded:
                 await asyncio.sleep(PAUSE_SECONDS)
                 raise
-
-    async def _await_hello(self) -> None:
-        await asyncio.sleep(HELLO_SECONDS)
-        # When all sockets return after a restart, answering a hello can take longer than this.
-        if not self._heard:
-            await self._refuse(Malformed(f"No hello came within {HELLO_SECONDS} seconds."), None)
 
     async def _greet(self, frame: object) -> None:
         if not isinstance(frame, dict) or frame.get("type") != "hello":

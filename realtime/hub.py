@@ -29,7 +29,7 @@ class Hub:
         self._subscribed: set[str] = set()
 
     @asynccontextmanager
-    async def follow(self, row: Stream, outbox: Outbox) -> AsyncIterator[None]:
+    async def follow(self, row: Stream, outbox: Outbox) -> AsyncIterator[Feed]:
         """Enter this after reading the stream's row, and before reading a snapshot.
 
         The feed then starts no later than any reader's snapshot, so nothing falls between the two.
@@ -41,7 +41,7 @@ class Hub:
         try:
             if home not in self._subscribed:
                 await self._subscribe(home)
-            yield
+            yield feed
         finally:
             feed.outboxes.remove(outbox)
             if not feed.outboxes:

@@ -1,4 +1,4 @@
-"""Remembers what was read of tenants' configuration, and never gives what has since been changed.
+"""Remembers what was read of tenants' configuration, until that changes.
 
 Triggers give the configuration a new stamp in every transaction that changes it. Reading that number
 costs far less than the rows, and many readers can share one look.
@@ -27,7 +27,7 @@ def read_stamp() -> int:
 
 
 class Configuration:
-    """One per event loop. `stamp` must look at the database after it is called."""
+    """One per event loop. It is as fresh as its `stamp`."""
 
     def __init__(self, stamp: Callable[[], Awaitable[int]] | None = None) -> None:
         self._stamp = stamp or in_thread(read_stamp)

@@ -1,12 +1,13 @@
 """Reads a conversation's messages and plans from the log."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Q
 
 from execution.conversations.events import MessageReceived, Replied
 from execution.conversations.shapes import Transcript
 from execution.conversations.view import message
+from execution.log.reading import view_of
 from execution.models import StoredEvent, Stream
 from tenants.gateway.calls import Line
 
@@ -26,10 +27,9 @@ def transcript(conversation: Stream, *, after: int = 0) -> Transcript:
     # Plans are read last, so that a reply is never shown beside a plan that still seems to be running.
     own = Q(conversation=id) | Q(project=conversation.project) if conversation.project else Q(conversation=id)
     rows = Stream.objects.filter(own, kind="plan", view__isnull=False).order_by("created_at")
-    plans: list[Any] = list(rows.values_list("view", flat=True))
     return {
         "messages": [message(each) for each in reversed(messages)],
-        "plans": plans,
+        "plans": [view_of(row) for row in rows.only("kind", "version", "view")],
         "cards": (conversation.view or {})["cards"],
     }
 

@@ -30,6 +30,8 @@ class Machine(Generic[State]):
     outstanding: Callable[[State], Sequence[Work]]
     #: What is stored for readers, from the state, the stream's id and its version.
     view: Callable[[State, str, int], Mapping[str, Any] | None]
+    #: Events that only move a progress bar. While the stream is held, they alone do not rewrite its view.
+    progress: tuple[type[Event], ...] = ()
     #: When something is next to happen by itself, such as a deadline. Waiting for it holds no lease.
     alarm: Callable[[State], datetime | None] = lambda state: None
     #: The state's class, for streams that grow without bound: their state is stored, not replayed.

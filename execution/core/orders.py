@@ -72,6 +72,13 @@ class Change(Generic[State]):
         self.begins |= later.begins
 
     @cached_property
+    def is_progress(self) -> bool:
+        head = self.head
+        return head.lease.holder is not None and all(
+            type(each) in head.machine.progress for each in self.events
+        )
+
+    @cached_property
     def view(self) -> bytes | None:
         """The view after the last event, serialised once for both the store and the sockets."""
         view = self.head.view()

@@ -43,8 +43,6 @@ class Workbench:
     unrecorded: list[Command] = field(default_factory=list)
     #: The pieces of the reply that have been streamed.
     written: list[str] = field(default_factory=list)
-    _tenant: Tenant | None = None
-    _reach: Reach | None = None
     _kept: dict[str, Closable] = field(default_factory=dict)
 
     def keep(self, name: str, make: Callable[[], Kept]) -> Kept:
@@ -93,14 +91,14 @@ class Workbench:
         return await self.tools.gateway.configuration.get(read, *arguments)
 
     async def tenant(self) -> Tenant:
-        if self._tenant is None:
-            self._tenant = await self.configured(_tenant)
-        return self._tenant
+        return await self.configured(_tenant)
 
     async def reach(self) -> Reach:
-        if self._reach is None:
-            self._reach = Reach.of(await self.tenant())
-        return self._reach
+        return await self.configured(_reach)
+
+
+def _reach() -> Reach:
+    return Reach.of(_tenant())
 
 
 def _tenant() -> Tenant:

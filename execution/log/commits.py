@@ -27,6 +27,7 @@ class Append:
     expected: int
     version: int
     events: Sequence[NewEvent]
+    #: None leaves the stored one as it is.
     view: Fragment | None
     state: Fragment | None
     holder: str
@@ -75,8 +76,8 @@ class Found(NamedTuple):
 class Store(Protocol):
     """The part of the log that differs between databases."""
 
-    async def write(self, batch: Sequence[Commit]) -> list[Result]:
-        """Write each commit whole or not at all, and say which.
+    async def write(self, batch: Sequence[Commit]) -> tuple[int, list[Result]]:
+        """Write each commit whole or not at all. Returns the configuration's stamp, and which were written.
 
         Raises `Unavailable` if the outcome is unknown. After any other error nothing was written.
         """

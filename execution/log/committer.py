@@ -1,6 +1,7 @@
 """Group commit: what this process decided, or wants to read, during one round trip shares the next."""
 
 import asyncio
+import math
 import time
 from collections import deque
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from tenants.problems import Unavailable
 # Small enough that under load this process decides one batch while the database writes another.
 MAX_BATCH = 32
 MAX_LOOKUPS = 100
+RECENT_SECONDS = 0.05
 
 T = TypeVar("T")
 Pending = tuple[Commit, asyncio.Future[Result]]
@@ -32,6 +34,7 @@ class Committer:
         self._queue: deque[Pending] = deque()
         self._lookups: list[tuple[Lookup, asyncio.Future[Found | None]]] = []
         self._stamps: list[asyncio.Future[int]] = []
+        self._stamp, self._stamped_at = 0, -math.inf
         self._arrived = asyncio.Event()
 
     def commit(self, commit: Commit) -> asyncio.Future[Result]:
@@ -53,6 +56,13 @@ class Committer:
         self._arrived.set()
         return answer
 
+    async def recent_stamp(self) -> int:
+        """As it was at this process's last commit, if that was a moment ago.
+
+        Work begins with a commit, so it sees every change made before it began, at no cost of its own.
+        """
+        return self._stamp if time.monotonic() < self._stamped_at + RECENT_SECONDS else await self.stamp()
+
     async def run(self) -> None:
         try:
             while True:
@@ -69,7 +79,7 @@ class Committer:
     async def _write(self, batch: list[Pending]) -> None:
         started = time.perf_counter()
         try:
-            results = await self._store.write([commit for commit, _ in batch])
+            self._stamp, results = await self._store.write([commit for commit, _ in batch])
         except Exception as error:
             if len(batch) > 1 and not isinstance(error, Unavailable):
                 # The database refused one of these. Only that one's run should fail.
@@ -77,6 +87,7 @@ class Committer:
                     await self._write([pending])
             _fail((outcome for _, outcome in batch), error)
         else:
+            self._stamped_at = time.monotonic()
             COMMITS.observe(time.perf_counter() - started)
             _answer(zip((outcome for _, outcome in batch), results, strict=True))
 
@@ -84,11 +95,11 @@ class Committer:
         lookups, stamps, self._stamps = self._lookups[:MAX_LOOKUPS], self._stamps, []
         del self._lookups[: len(lookups)]
         try:
-            stamp, found = await self._store.read([lookup for lookup, _ in lookups])
+            self._stamp, found = await self._store.read([lookup for lookup, _ in lookups])
         except Exception as error:
             _fail([*stamps, *(answer for _, answer in lookups)], error)
         else:
-            _answer((answer, stamp) for answer in stamps)
+            _answer((answer, self._stamp) for answer in stamps)
             _answer(zip((answer for _, answer in lookups), found, strict=True))
 
 

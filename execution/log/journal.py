@@ -224,7 +224,7 @@ def _append(tenant: int, change: Change[Any]) -> Append:
                 zip(change.events, change.actors, strict=True), expected + 1
             )
         ],
-        view=None if change.view is None else orjson.Fragment(change.view),
+        view=None if change.is_progress or change.view is None else orjson.Fragment(change.view),
         state=None if state is None else orjson.Fragment(state),
         holder=head.lease.holder or "",
         due=head.due,

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import orjson
 import psycopg
@@ -26,9 +26,9 @@ class PostgresStore:
         self._cursor: psycopg.AsyncCursor[tuple[Any, ...]] | None = None
 
     # The functions are defined in the first migration.
-    async def write(self, batch: Sequence[Commit]) -> list[Result]:
-        (results,) = await self._call("SELECT planloom_commit(%s)", batch)
-        return cast(list[Result], results)
+    async def write(self, batch: Sequence[Commit]) -> tuple[int, list[Result]]:
+        stamp, results = await self._call(f"SELECT ({STAMP}), planloom_commit(%s)", batch)
+        return stamp, results
 
     async def read(self, batch: Sequence[Lookup]) -> tuple[int, list[Found | None]]:
         query, reused = f"SELECT ({STAMP}), planloom_read(%s)", self._cursor is not None

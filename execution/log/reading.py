@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from execution.core.machine import Head, Machine, State
 from execution.core.vocabulary import Event
+from execution.kinds import MACHINES
 from execution.log import snapshots
 from execution.models import StoredEvent, Stream
 from tenants.problems import NotFound
@@ -34,3 +35,11 @@ def load(machine: Machine[State], stream: str) -> Head[State]:
     if not head.version:
         raise NotFound(machine.kind)
     return head
+
+
+def view_of(row: Stream) -> Any:
+    """The row's view, brought up to date if the stream has since made progress."""
+    machine = MACHINES[row.kind]
+    if machine.progress and row.view and row.view["version"] < row.version:
+        return load(machine, str(row.id)).view()
+    return row.view

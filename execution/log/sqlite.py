@@ -25,8 +25,8 @@ PUT_STREAM = """
         version, view, state, holder, due_at, alarm_at, pool, trace)
     VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s)
     ON CONFLICT (id) DO UPDATE SET
-        version = excluded.version, view = excluded.view, state = excluded.state, holder = excluded.holder,
-        alarm_at = excluded.alarm_at, pool = excluded.pool,
+        version = excluded.version, view = coalesce(excluded.view, view), state = excluded.state,
+        holder = excluded.holder, alarm_at = excluded.alarm_at, pool = excluded.pool,
         trace = CASE WHEN excluded.due_at IS NOT NULL THEN excluded.trace ELSE trace END,
         due_at = CASE WHEN excluded.due_at IS NOT NULL THEN coalesce(due_at, excluded.due_at) END
 """
@@ -41,7 +41,7 @@ class SqliteStore:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="committer")
 
-    async def write(self, batch: Sequence[Commit]) -> list[Result]:
+    async def write(self, batch: Sequence[Commit]) -> tuple[int, list[Result]]:
         try:
             return await asyncio.wrap_future(self._thread.submit(_write_batch, batch))
         except OperationalError as error:
@@ -81,9 +81,9 @@ def _read(cursor: CursorWrapper, lookup: Lookup) -> Found | None:
     )
 
 
-def _write_batch(batch: Sequence[Commit]) -> list[Result]:
+def _write_batch(batch: Sequence[Commit]) -> tuple[int, list[Result]]:
     with transaction.atomic(), connection.cursor() as cursor:
-        return [_write(cursor, commit) for commit in batch]
+        return read_stamp(), [_write(cursor, commit) for commit in batch]
 
 
 def _write(cursor: CursorWrapper, commit: Commit) -> Result:

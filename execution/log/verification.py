@@ -37,6 +37,10 @@ def differences(stream: Stream) -> list[str]:
         records = read(machine, id, version__lte=stream.version)
         head = Head(machine, id).after(record.event for record in records)
         view, state = head.view(), snapshots.dump(head)
+        if stream.holder and machine.progress and stream.view:
+            shown_at = stream.view["version"]
+            if all(type(record.event) in machine.progress for record in records[shown_at:]):
+                view = Head(machine, id).after(record.event for record in records[:shown_at]).view()
     except (ValueError, LookupError, AttributeError, TypeError) as error:
         return [f"its events cannot be replayed ({type(error).__name__})"]
     pairs = {

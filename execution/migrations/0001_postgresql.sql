@@ -75,7 +75,8 @@ BEGIN
                     a.state, a.holder, CASE WHEN a.due THEN now() END, a.alarm, a.pool, c.trace);
             ELSE
                 UPDATE execution_stream
-                SET version = a.version, view = a.view, state = a.state, holder = a.holder, alarm_at = a.alarm,
+                SET version = a.version, view = coalesce(a.view, view), state = a.state, holder = a.holder,
+                    alarm_at = a.alarm,
                     due_at = CASE WHEN a.due THEN coalesce(due_at, now()) END, pool = a.pool,
                     trace = CASE WHEN a.due THEN c.trace ELSE trace END
                 WHERE id = a.stream;

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from execution.access import find_stream
-from execution.log.reading import load
+from execution.log.reading import load, view_of
 from execution.plans import actions
 from execution.plans.commands import Cancel
 from execution.plans.machine import PLAN
@@ -62,7 +62,7 @@ class PlanDetail(InPlan):
     def get(self, request: Request, id: UUID) -> Response:
         """The plan's view. Keys also get its `values`, and staff each step's `output` and `error`."""
         if self.caller.role not in BACKENDS:
-            return Response(self.row.view)
+            return Response(view_of(self.row))
         head = load(PLAN, self.id)
         show = staff_view if self.caller.role in STAFF else shown
         return Response({**show(head.state, head.id, head.version), "values": values(head.state)})

@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from execution.conversations.reading import MESSAGES
 from execution.conversations.view import message
+from execution.log.reading import view_of
 from execution.models import StoredEvent, Stream, Upload
 from execution.plans.events import PlanOpened
 from execution.privacy.subjects import Subject
@@ -62,7 +63,7 @@ def _add(archive: ZipFile, id: UUID) -> None:
             for event in logs[id]
             if event["type"] in MESSAGES
         ],
-        "plans": [row.view for row in streams if row.kind == "plan" and row.view],
+        "plans": [view_of(row) for row in streams if row.kind == "plan" and row.view],
         "files": files,
     }
     archive.writestr(f"{id}/conversation.json", _json(document))

@@ -84,7 +84,7 @@ async def test_a_lookup_finds_only_the_tenants_own_stream_of_that_kind(writer, i
 async def test_a_conflict_fails_only_its_own_commit(writer, ids):
     a, b = ids
     batch = [commit(append(a, 0)), commit(append(a, 0)), commit(append(a, 1)), commit(append(b, 3))]
-    assert await writer.write(batch) == ["written", "conflict", "written", "conflict"]
+    assert (await writer.write(batch))[1] == ["written", "conflict", "written", "conflict"]
     assert stored(a) == ([1, 2], {"version": 2})
     assert stored(b) == ([], None)
 
@@ -93,17 +93,22 @@ async def test_a_conflict_fails_only_its_own_commit(writer, ids):
 async def test_a_commit_to_two_streams_is_all_or_nothing(writer, ids, stale):
     await writer.write([commit(*(append(id, 0) for id in ids))])
     both = commit(*(append(id, 5 if index == stale else 1) for index, id in enumerate(ids)))
-    assert await writer.write([both]) == ["conflict"]
+    assert (await writer.write([both]))[1] == ["conflict"]
     assert [stored(id) for id in ids] == [([1], {"version": 1})] * 2
 
 
 async def test_a_batch_keeps_its_tenants_apart(writer, ids, make_tenant):
     (a, b), other = ids, make_tenant().id
     batch = [commit(append(a, 0)), commit(append(b, 0), tenant=other), commit(append(a, 1), tenant=other)]
-    assert await writer.write(batch) == ["written", "written", "conflict"]
+    assert (await writer.write(batch))[1] == ["written", "written", "conflict"]
     assert (stored(a)[0], stored(b)[0]) == ([1], [])
     with as_tenant(other):
         assert (stored(a)[0], stored(b)[0]) == ([], [1])
+
+
+async def test_an_append_without_a_view_leaves_the_stored_one(writer, ids):
+    await writer.write([commit(append(ids[0], 0)), commit(append(ids[0], 1, view=None))])
+    assert stored(ids[0]) == ([1, 2], {"version": 1})
 
 
 async def test_the_database_refuses_to_update_an_event(writer, ids):
@@ -149,7 +154,7 @@ async def test_racing_processes_never_take_more_slots_than_a_tenant_has(make_ten
 
     async def claim(writer):
         first = append(str(uuid4()), 0, holder="w", pool=f"{tenant}:plans", needs="slot")
-        while (result := (await writer.write([commit(first, tenant=tenant)]))[0]) == "conflict":
+        while (result := (await writer.write([commit(first, tenant=tenant)]))[1][0]) == "conflict":
             pass
         return result
 
@@ -162,7 +167,7 @@ async def test_racing_processes_never_take_more_slots_than_a_tenant_has(make_ten
 async def test_a_suspended_tenant_records_results_but_begins_nothing(writer, ids, make_tenant):
     tenant = make_tenant(suspended=True).id
     batch = [commit(append(ids[0], 0, needs=needs), tenant=tenant) for needs in ("slot", "leave", None)]
-    assert await writer.write(batch) == ["no_room", "no_room", "written"]
+    assert (await writer.write(batch))[1] == ["no_room", "no_room", "written"]
 
 
 async def test_the_sweep_offers_each_tenant_its_oldest_work_as_far_as_its_slots_go(writer, make_tenant):

@@ -10,11 +10,13 @@ from uuid import uuid4
 import pytest
 from channels.layers import InMemoryChannelLayer
 
+from execution.conversations.actions import plan_start, start_plan
 from execution.conversations.commands import StartPlan
 from execution.conversations.machine import CONVERSATION
 from execution.conversations.reading import transcript
 from execution.core.orders import Order
 from execution.core.vocabulary import Claim
+from execution.log.verification import differences
 from execution.models import Stream
 from execution.news import Delta, Item, Update
 from execution.plans.commands import AcceptDraft, FinishStep
@@ -24,7 +26,7 @@ from planning.graph.validator import validate
 from realtime import hub as hubs
 from realtime.feed import Feed
 from realtime.outbox import MAX_WAITING_BYTES, Frame, Outbox, TooSlow
-from tests.support.runtime import converse, post
+from tests.support.runtime import converse, journal_on, post
 from tests.support.scenario import team
 from tests.support.team import draft, step
 
@@ -95,6 +97,19 @@ async def test_each_message_arrives_once_in_order_and_no_stage_is_skipped(loss, 
         ]
         assert [view["version"] for view in views] == sorted({view["version"] for view in views})
         assert views[-1] == final
+
+
+async def test_a_plan_in_mid_run_is_read_as_it_is_though_its_progress_is_not_stored():
+    async with journal_on() as journal:
+        chat, graph = await converse(journal), validate(draft(step("a"), step("b", "a")), team())
+        plan = (await start_plan(journal, chat, plan_start(graph, team(), actor="test"))).id
+        await journal.submit(Order(PLAN, plan, [Claim("w")]))
+        head = (await journal.submit(Order(PLAN, plan, [FinishStep("a", "x")], lease=1))).head
+    row = Stream.objects.get(id=plan)
+    assert (row.view["progress"]["done"], differences(row)) == (0, [])
+    assert transcript(Stream.objects.get(id=chat))["plans"] == [head.view()]
+    row.view["title"] = "Forged"
+    assert differences(row) == ["its view differs from the replay"]
 
 
 async def test_news_that_crosses_on_its_way_is_put_in_order_without_reading_the_log(monkeypatch):

@@ -7,7 +7,7 @@ import pytest
 from websockets import ConnectionClosed
 
 from tests.support.api import Socket, until
-from tests.support.team import script, step
+from tests.support.team import draft, script, step
 
 pytestmark = pytest.mark.both_modes
 
@@ -18,15 +18,26 @@ def test_a_client_that_reconnects_misses_nothing_and_sees_nothing_twice(chat, mo
         chat.say("One")
         cursor = first.reply()["seq"]
     chat.ask("Two")
-    chat.submit(step("a", do="hold"))
-    until(service.steps)
+    chat.submit(step("a"), step("b", "a", do="hold"))
+    until(lambda: "b" in service.steps())
     with chat.listen(after=cursor) as second:
-        assert [plan["stage"] for plan in second.snapshot["plans"]] == ["running"]
+        [running] = second.snapshot["plans"]
+        assert (running["stage"], running["banner"]) == ("running", "Step 2 of 2: Do b")
         service.gate.set()
         second.reply()
     state = chat.state()
     assert first.seen("message") + second.snapshot["messages"] + second.seen("message") == state["messages"]
     assert second.seen("plan") == state["plans"]
+
+
+def test_a_client_that_connects_during_a_review_sees_the_plan_to_its_end(api, model, service):
+    model.script = script(draft=draft(step("a")))
+    chat = api.chat("reviewed")
+    chat.ask("Look it up")
+    with chat.listen() as socket:
+        socket.send(type="verdict", plan=socket.snapshot["plans"][0]["id"], verdict="execute", revision=1)
+        socket.reply()
+    assert socket.seen("plan")[-1]["stage"] == "complete"
 
 
 def test_a_client_that_reconnects_all_the_time_gets_each_message_once(chat, model):

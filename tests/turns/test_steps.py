@@ -5,6 +5,7 @@ import time
 import pytest
 
 from tests.support.api import until
+from tests.support.deployment import sql
 from tests.support.team import step
 
 pytestmark = pytest.mark.both_modes
@@ -109,3 +110,16 @@ def test_a_member_that_may_have_acted_or_will_refuse_again_is_called_once(chat, 
     chat.submit(step("a", member="order", do=f"status {status}"))
     chat.replies()
     assert (statuses(chat), service.steps()) == ({"a": outcome}, ["a"])
+
+
+def test_a_host_that_is_taken_away_gets_no_further_step_of_a_running_plan(deployment, chat, service):
+    chat.submit(step("a", do="hold"), step("b", "a"))
+    until(service.steps)
+    change = "UPDATE tenants_tenant SET private_hosts = %s WHERE slug = 'acme'"
+    sql(deployment, change, "[]")
+    try:
+        service.gate.set()
+        chat.replies()
+    finally:
+        sql(deployment, change, '["127.0.0.1"]')
+    assert service.steps() == ["a"]
