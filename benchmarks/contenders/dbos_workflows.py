@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import uvloop
 from dbos import DBOS
 
-from benchmarks.contenders.jobs import serve_jobs
+from benchmarks.contenders.jobs import collector, serve_jobs
 from benchmarks.harness.work import STEPS, expect, keep_busy
 
 LANES = 50
@@ -40,12 +40,13 @@ chain, async_chain = DBOS.workflow()(_chain), DBOS.workflow()(_async_chain)
 threads = ThreadPoolExecutor(LANES)
 
 
-async def no_ops(lanes: int, seconds: float, coroutines: bool) -> int:
+async def no_ops(lanes: int, seconds: float, coroutines: bool, tuned: bool = False) -> int:
     async def run(lane: int) -> None:
         running = async_chain() if coroutines else asyncio.get_running_loop().run_in_executor(threads, chain)
         expect(await running, STEPS, "Finished steps")
 
-    return await keep_busy(run, lanes, seconds)
+    with collector(tuned):
+        return await keep_busy(run, lanes, seconds)
 
 
 if __name__ == "__main__":

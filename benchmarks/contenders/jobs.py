@@ -1,10 +1,12 @@
 """Serves a contender's jobs to the harness, on the loopback port that the command line names."""
 
 import asyncio
+import gc
 import signal
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
 
 from aiohttp import web
 
@@ -27,3 +29,15 @@ async def serve_jobs(*jobs: Callable[..., Awaitable[object]]) -> None:
     await web.TCPSite(runner, "127.0.0.1", int(sys.argv[1])).start()
     await stopping.wait()
     await runner.cleanup()
+
+
+@contextmanager
+def collector(tuned: bool) -> Iterator[None]:
+    """Planloom's own tuning, to show how much of a ratio is owed to that alone."""
+    usual = gc.get_threshold()
+    if tuned:
+        gc.freeze()
+        gc.set_threshold(20_000)
+    yield
+    gc.set_threshold(*usual)
+    gc.unfreeze()

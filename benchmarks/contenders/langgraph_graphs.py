@@ -1,11 +1,9 @@
 """The same work in LangGraph: graphs compiled once, on uvloop, with its Postgres checkpointer."""
 
-import gc
 import json
 import operator
 import os
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Mapping
 from functools import cache, partial
 from itertools import pairwise
 from typing import Annotated, Any, TypedDict, cast
@@ -20,7 +18,7 @@ from openai import DefaultAioHttpClient
 from psycopg.rows import dict_row
 from psycopg_pool import AsyncConnectionPool
 
-from benchmarks.contenders.jobs import serve_jobs
+from benchmarks.contenders.jobs import collector, serve_jobs
 from benchmarks.harness.work import REPLY, STEPS, Json, Task, chain, expect, keep_busy
 
 #: As many lines as Planloom keeps for a prompt.
@@ -57,18 +55,6 @@ def in_a_row(state: Any, nodes: Mapping[str, Any], saver: Any) -> Any:
 
 def thread(id: object = None) -> Json:
     return {"configurable": {"thread_id": str(id or uuid4())}}
-
-
-@contextmanager
-def collector(tuned: bool) -> Iterator[None]:
-    """Planloom's own tuning, to show how much of a ratio is owed to that alone."""
-    usual = gc.get_threshold()
-    if tuned:
-        gc.freeze()
-        gc.set_threshold(20_000)
-    yield
-    gc.set_threshold(*usual)
-    gc.unfreeze()
 
 
 class Graphs:

@@ -20,10 +20,9 @@ from execution.conversations.commands import StartConversation  # noqa: E402
 from execution.core.orders import Change  # noqa: E402
 from execution.plans.commands import FinishStep, RunStep  # noqa: E402
 from execution.plans.state import Plan  # noqa: E402
-from execution.runtime import PERFORMERS, open_engine, open_runtime, warm_up  # noqa: E402
+from execution.runtime import PERFORMERS, open_engine, open_runtime  # noqa: E402
 from planning.agents.lookup import find_agent  # noqa: E402
 from planning.graph.validator import validate  # noqa: E402
-from tenants.gateway.gateway import Gateway  # noqa: E402
 from tenants.models import Tenant  # noqa: E402
 from tenants.scope import as_tenant  # noqa: E402
 from tenants.threads import in_thread  # noqa: E402
@@ -49,9 +48,6 @@ async def main(tenants: list[int]) -> None:
         open_runtime(channel_layers["default"]) as runtime,
         open_engine(runtime, {**PERFORMERS, "plan": _no_op}),
     ):
-        # A process does this once, in the background. It must not overlap a timed round of either side.
-        await warm_up(gateway := Gateway())
-        await gateway.close()
         journal, chats = runtime.journal, []
         journal.listeners.append(note_endings)
         for lane in range(LANES):

@@ -125,7 +125,7 @@ class Chat:
                 case {"type": "plan", "plan": plan}:
                     reply.plan = plan
                 case {"type": "message", "message": {"role": "assistant", "text": text}}:
-                    reply.text, reply.first_word_at = text, reply.first_word_at or time.perf_counter()
+                    reply.text = text
                     return reply
                 case _:
                     pass
@@ -144,11 +144,12 @@ class Chat:
         _, reply = await asyncio.gather(self.say(task.instructions), self.reply())
         expect(reply.text, task.output, "The reply")
         # The protocol lets the message overtake the last pieces.
-        expect(reply.streamed, task.output[: len(reply.streamed)], "The streamed text")
+        expect(reply.streamed, task.output[: len(reply.streamed) or None], "The streamed text")
         return reply
 
     async def run_plan(self, tasks: Sequence[Task], member: str = "service") -> Json:
         await self.submit(tasks, member)
         reply = await self.reply()
         expect(reply.text, "\n\n".join(task.output for task in tasks), "The reply")
+        expect(reply.plan["progress"]["done"], len(tasks), "The steps done in the last view")
         return reply.plan

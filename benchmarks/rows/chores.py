@@ -24,8 +24,8 @@ class Tenfold:
         self._rig = rig
         self.sizes = {f"{size:,} {things}": size for size in (10 * usual, usual)}
 
-    def row(self, title: str, per: str = "call") -> Row:
-        return self._rig.row(title, list(self.sizes), per=per, target=10)
+    def row(self, title: str, per: str = "call", target: float = 10) -> Row:
+        return self._rig.row(title, list(self.sizes), per=per, target=target)
 
     def interleaved(self) -> Iterator[tuple[str, int]]:
         return self._rig.interleaved(list(self.sizes.items()), at_most=3)
@@ -60,7 +60,7 @@ async def reconnect(rig: Rig) -> None:
 async def guided(rig: Rig) -> None:
     """A guided turn that ticks an item, in a short and a long storyline."""
     scale = Tenfold(rig, min(STORYLINES), "steps")
-    row = scale.row("A guided turn", "turn")
+    row = scale.row("A guided turn", "turn", target=1.2)
     async with open_product(rig) as product:
         for label, steps in scale.interleaved():
             chat = await product.chat(0, f"guide{steps}")

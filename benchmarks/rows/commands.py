@@ -19,7 +19,10 @@ LIGHT = (
     ("person", "t0", "someone@example.com"),
     ("verify",),
     ("schema",),
-    *((name, "--help") for name in ("demo", "eval", "check", "backup", "restore", "move_in", "reseal")),
+    *(
+        (name, "--help")
+        for name in ("demo", "eval", "check", "chat", "operator", "backup", "restore", "move_in", "reseal")
+    ),
 )
 
 

@@ -9,7 +9,8 @@ from benchmarks.harness.rig import Rig
 from benchmarks.harness.work import STEPS, expect
 
 #: Chains at once, seconds a round, and the target.
-LOADS = ((50, 0.8, 8), (1, 0.3, 2))
+LOADS = ((50, 1.5, 8), (1, 0.6, 2))
+TUNED_DBOS = "DBOS, threads, Planloom's GC tuning"
 
 
 async def engine(rig: Rig) -> None:
@@ -26,13 +27,14 @@ async def engine(rig: Rig) -> None:
             "DBOS, coroutines": partial(dbos.ask, "no_ops", coroutines=True),
             "DBOS, threads": partial(dbos.ask, "no_ops", coroutines=False),
             **{label: partial(langgraph.run, "no_ops", **set_up) for label, set_up in ASIDES.items()},
+            TUNED_DBOS: partial(dbos.ask, "no_ops", coroutines=False, tuned=True),
         }
         chains: Counter[str] = Counter()
         for lanes, seconds, target in LOADS:
             row = rig.row(
                 f"Engine: {lanes} at a time",
                 list(contenders),
-                asides=list(ASIDES),
+                asides=[*ASIDES, TUNED_DBOS],
                 unit="steps/s",
                 per="step",
                 better="higher",

@@ -40,7 +40,7 @@ async def _compare(
     rig: Rig, title: str, work: str, turn: Callable[[Chat], Awaitable[object]], *, target: float
 ) -> None:
     per, units, calls = ("turn", 1, 2) if work == "replies" else ("step", STEPS, STEPS)
-    mock, seconds = "member" if work == "member" else "model", rig.size(1.2, 0.5)
+    mock, seconds = "member" if work == "member" else "model", rig.size(2, 0.5)
     row = rig.row(
         f"Whole product: {title}",
         ["Planloom", *POOLED],
@@ -58,7 +58,8 @@ async def _compare(
                 before = await rig.calls_to(mock)
                 async with rig.meter.lap(row, label, trail=product.caught_up) as lap:
                     if label == "Planloom":
-                        runs = await keep_busy(lambda lane: turn(chats[lane]), LANES, seconds)
+                        # Longer, so that the cataloguing which it does every few seconds falls within it.
+                        runs = await keep_busy(lambda lane: turn(chats[lane]), LANES, 4 * seconds)
                     else:
                         runs = await langgraph.run(
                             work, lanes=LANES, seconds=seconds, **(POOLED | TUNED)[label]
