@@ -23,9 +23,9 @@ _PHRASE_END = re.compile(r"[.,;:]|\s(?:and|or|with|for|about)\s")
 _NAME_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_-]")
 
 
-def clauses(text: str, *, least_words: int = 1) -> list[str]:
+def clauses(text: str, *, least_words: int = 1, most: int | None = MOST_PARTS) -> list[str]:
     parts = (part.strip() for part in _CLAUSE_END.split(text))
-    return [part for part in parts if len(part.split()) >= least_words][:MOST_PARTS]
+    return [part for part in parts if len(part.split()) >= least_words][:most]
 
 
 def profile(member: Member) -> str:

@@ -26,6 +26,7 @@ def draft_prompt(
     step: dict[str, Any],
     faults: Sequence[Fault],
     *,
+    first: dict[str, Any] | None = None,
     more: dict[str, Any] | None = None,
     **values: Any,
 ) -> Prompt:
@@ -33,7 +34,7 @@ def draft_prompt(
         template,
         situation,
         # No maxItems: a server that enforced it would cut an oversize plan down, unseen.
-        schema=closed_object(title=TEXT, steps={"type": "array", "items": step}, **more or {}),
+        schema=closed_object(**first or {}, title=TEXT, steps={"type": "array", "items": step}, **more or {}),
         max_tokens=TOKENS_PER_STEP * room(situation.agent),
         temperature=situation.agent.settings.planning_temperature,
         faults=faults[:FAULTS_NAMED],

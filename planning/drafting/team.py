@@ -7,6 +7,7 @@ from planning.decisions.answers import TEXT, one_of
 from planning.decisions.counsel import Counsel
 from planning.drafting.casting import recast
 from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
+from planning.drafting.ending import finished_draft
 from planning.graph.steps import Graph, Step
 from planning.graph.validator import validate
 from planning.prompts.rendering import Situation, closed_object
@@ -29,13 +30,22 @@ def team_draft_prompt(
     step = closed_object(
         id=one_of(*ids),
         title=TEXT,
-        member=one_of(*(member.name for member in situation.agent.members)),
         instructions=TEXT,
         needs={"type": "array", "items": one_of(NO_NEEDS, *kept, *ids)},
+        member=one_of(*(member.name for member in situation.agent.members)),
         **{name: TEXT for name, asked in questions.items() if asked},
     )
-    prompt = draft_prompt("team_draft", situation, step, faults, done=done, undone=undone, wishes=wishes)
-    return replace(prompt, probabilities=True)
+    prompt = draft_prompt(
+        "team_draft",
+        situation,
+        step,
+        faults,
+        first={"approach": TEXT},
+        done=done,
+        undone=undone,
+        wishes=wishes,
+    )
+    return replace(prompt, probabilities=True, conclude=finished_draft)
 
 
 async def read_team_draft(
@@ -44,6 +54,7 @@ async def read_team_draft(
     """The whole plan: what is `done`, and then the draft."""
     agent = situation.agent
     plan, steps = read_outline(answer, agent)
+    plan.pop("approach", None)
     drop_placeholders(steps)
     await recast(counsel, answer, situation, steps)
     for step in steps:

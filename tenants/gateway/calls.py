@@ -1,12 +1,15 @@
 """What goes into a model call and what comes out. Free of Django, so that the pure core can name it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from tenants.vocabulary import ModelRole
+
+# Few tokenisers fit more text than this into a token, so an estimate errs on the low side.
+BYTES_PER_TOKEN = 4
 
 Finish = Literal["stop", "length", "refused"]
 Failure = Literal[
@@ -20,6 +23,13 @@ class Line:
     text: str
 
 
+@dataclass(frozen=True)
+class Token:
+    text: str
+    #: The likeliest tokens at this place, itself included, with their log probabilities.
+    rivals: Mapping[str, float]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Prompt:
     system: str
@@ -29,13 +39,13 @@ class Prompt:
     schema: dict[str, Any] | None = None
     #: Asks for the answer's `tokens`, which not every endpoint gives.
     probabilities: bool = False
+    #: Sees those tokens as they come. Once it returns a text, that is the answer and the call ends.
+    conclude: Callable[[Sequence[Token]], str | None] | None = None
 
-
-@dataclass(frozen=True)
-class Token:
-    text: str
-    #: The likeliest tokens at this place, itself included, with their log probabilities.
-    rivals: Mapping[str, float]
+    @property
+    def estimated_tokens(self) -> int:
+        texts = (self.system, *(line.text for line in self.lines))
+        return sum(len(text.encode(errors="replace")) for text in texts) // BYTES_PER_TOKEN
 
 
 class Usage(BaseModel):

@@ -38,7 +38,8 @@ class Completions:
         self._cap = "max_completion_tokens" if hosted or address.api == "azure" else "max_tokens"
 
     async def send(self, prompt: Prompt, tally: Tally, *, stream: bool) -> AsyncGenerator[str]:
-        body, speech = orjson.dumps(self._body(prompt, stream)), _Speech()
+        watched = prompt.probabilities and prompt.conclude is not None
+        body, speech = orjson.dumps(self._body(prompt, stream or watched)), _Speech()
         async with self._session.post(
             self._url, data=body, headers=self._headers, allow_redirects=False
         ) as response:
@@ -48,6 +49,9 @@ class Completions:
                 if not (response.status == 400 and FILTERED.search(words)):
                     raise turned_away(response.status, words, response.headers)
                 tally.finish = "refused"
+            elif watched:
+                if text := speech.hear(await _watch(_events(response.content), prompt, tally)):
+                    yield text
             elif stream:
                 async for chunk in _events(response.content):
                     if text := speech.hear(_take(chunk, "delta", tally)):
@@ -56,7 +60,7 @@ class Completions:
                 # Not orjson, which refuses the lone surrogates that a model can write.
                 whole = json.loads(await response.read())
                 text = speech.hear(_take(whole, "message", tally))
-                tally.tokens, tally.finish = _tokens(whole["choices"][0]), tally.finish or "stop"
+                tally.tokens, tally.finish = _tokens(whole), tally.finish or "stop"
                 if text:
                     yield text
         if text := speech.rest():
@@ -104,6 +108,22 @@ async def _events(content: aiohttp.StreamReader) -> AsyncIterator[Any]:
                 yield json.loads(data.decode())
 
 
+async def _watch(chunks: AsyncIterator[Any], prompt: Prompt, tally: Tally) -> str:
+    assert prompt.conclude
+    pieces, tokens = [], list[Token]()
+    async for chunk in chunks:
+        pieces.append(_take(chunk, "delta", tally))
+        for token in _tokens(chunk):
+            tokens.append(token)
+            if (whole := prompt.conclude(tokens)) is not None:
+                # A server counts only at the end, which will not come.
+                tally.count(prompt.estimated_tokens, len(tokens))
+                tally.tokens, tally.finish = tuple(tokens), "stop"
+                return storable(whole)
+    tally.tokens = tuple(tokens)
+    return "".join(pieces)
+
+
 def _take(answer: Any, part: str, tally: Tally) -> str:
     """The text of a whole answer or of a chunk. All else that it tells goes on the tally."""
     if usage := answer.get("usage"):
@@ -137,8 +157,8 @@ class _Probabilities(BaseModel):
     content: list[_Place]
 
 
-def _tokens(choice: dict[str, Any]) -> tuple[Token, ...]:
-    if given := choice.get("logprobs"):
+def _tokens(answer: Any) -> tuple[Token, ...]:
+    if answer.get("choices") and (given := answer["choices"][0].get("logprobs")):
         # Some servers give them in a shape of their own, and the answer is good without them.
         with suppress(ValidationError):
             return tuple(

@@ -7,9 +7,6 @@ from tenants.provisioning.rules import granted_endpoints, not_granted, objection
 from tenants.scope import current_tenant
 from tenants.vocabulary import ModelRole
 
-# Few tokenisers fit more text than this into a token, so the estimate errs towards sending.
-BYTES_PER_TOKEN = 4
-
 
 class TenantSuspended(Forbidden):
     """Not a `ModelError`, since the work has not failed: it waits for the suspension to be lifted."""
@@ -41,14 +38,9 @@ def endpoint_for(role: ModelRole, agent: str) -> Endpoint:
 
 
 def require_fit(endpoint: Endpoint, prompt: Prompt) -> None:
-    if endpoint.context_tokens and (tokens := _estimated_tokens(prompt)) > endpoint.context_tokens:
+    if endpoint.context_tokens and (tokens := prompt.estimated_tokens) > endpoint.context_tokens:
         raise ModelError(
             "too_long",
             f"Endpoint {endpoint.name} takes {endpoint.context_tokens} tokens, "
             f"and this prompt has about {tokens}.",
         )
-
-
-def _estimated_tokens(prompt: Prompt) -> int:
-    texts = (prompt.system, *(line.text for line in prompt.lines))
-    return sum(len(text.encode(errors="replace")) for text in texts) // BYTES_PER_TOKEN

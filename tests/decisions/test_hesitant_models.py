@@ -194,6 +194,32 @@ async def test_a_draft_that_loops_until_the_cap_is_refused_whole(counsel):
         await read_team_draft(given, replace(whole, text=whole.text[:-20], finish="length"), situation)
 
 
+@pytest.mark.parametrize(
+    ("approach", "doubts", "kept"),
+    [
+        ("Bake a cake, then send roses.", torn(",", "]"), 2),
+        ("Bake a cake, send roses, and order a taxi.", torn(",", "]"), 3),
+        ("Bake a cake, then send roses.", {",": {",": 0.8, "]": 0.2}}, 4),
+        *(("Bake a cake, then send roses.", sure, 4) for sure in UNDOUBTED),
+    ],
+)
+async def test_a_planner_that_runs_on_is_stopped_after_what_it_announced(counsel, approach, doubts, kept):
+    given = counsel({"approach": approach, **draft(*(step(id, member="taxi") for id in "abcd"))}, doubts)
+    situation = to(TEAM, "A cake and roses")
+    answer = await given.ask(team_draft_prompt(situation, []))
+    assert [each.id for each in (await read_team_draft(given, answer, situation)).steps] == [*"abcd"][:kept]
+    assert answer.usage.input_tokens > 0 < answer.usage.output_tokens
+
+
+async def test_an_oversize_plan_is_refused_whole_however_much_its_planner_hesitates(counsel):
+    ids = "abcdefghijklmn"
+    steps = (step(id, member="taxi") for id in ids)
+    given = counsel({"approach": ", ".join(f"do {id}" for id in ids), **draft(*steps)}, torn(",", "]"))
+    situation = to(TEAM, "Fourteen things")
+    with pytest.raises(Invalid, match="14 steps"):
+        await read_team_draft(given, await given.ask(team_draft_prompt(situation, [])), situation)
+
+
 @pytest.mark.parametrize("text", ["ok :(", "Yeah, sure..."])
 async def test_a_reluctant_yes_approves_nothing(counsel, text):
     assert await read_verdict(counsel({"reply": "approval"}, {}), to(TEAM, text)) == "unsure"

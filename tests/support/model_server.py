@@ -96,10 +96,13 @@ class _OpenAI(_Dialect):
     def whole(self) -> Json:
         message = {"role": "assistant", "content": self.reply.text, "reasoning": self.reply.thinking or None}
         choice = {"index": 0, "message": message, "finish_reason": self.reply.finish}
-        if self.call.body.get("logprobs") and self.reply.doubts is not None:
-            tokens = re.findall(r"[^\W_]+|[\W_]", self.reply.text)
-            choice["logprobs"] = {"content": [self._token(text) for text in tokens]}
+        choice["logprobs"] = self._probabilities(self.reply.text)
         return self._envelope("chat.completion", choices=[choice], usage=self._usage())
+
+    def _probabilities(self, text: str) -> Json | None:
+        if not self.call.body.get("logprobs") or self.reply.doubts is None:
+            return None
+        return {"content": [self._token(token) for token in re.findall(r"[^\W_]+|[\W_]", text)]}
 
     def _token(self, text: str) -> Json:
         chances = self.reply.doubts.get(text) or {text: 1, "~": 1e-9}
@@ -124,7 +127,10 @@ class _OpenAI(_Dialect):
         return {"id": "chatcmpl-1", "object": kind, "created": 1, "model": self.call.body["model"], **fields}
 
     def _chunk(self, delta: Json, finish: str | None = None) -> str:
-        return self._event(choices=[{"index": 0, "delta": delta, "finish_reason": finish}])
+        logprobs = self._probabilities(delta.get("content", ""))
+        return self._event(
+            choices=[{"index": 0, "delta": delta, "finish_reason": finish, "logprobs": logprobs}]
+        )
 
     def _event(self, **fields: Any) -> str:
         return f"data: {json.dumps(self._envelope('chat.completion.chunk', **fields))}\n\n"
