@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -18,6 +19,8 @@ logger = logging.getLogger(__name__)
 
 CATALOG_SECONDS = 1
 TIDY_SECONDS = 600
+# A pass costs much the same however much it takes in, so a busy process makes fewer and larger ones.
+REST_PER_SECOND_WORKED, LONGEST_REST = 10, 3
 
 
 async def keep_up(journal: Journal) -> None:
@@ -47,8 +50,10 @@ async def tidy(journal: Journal) -> None:
 
 async def every(seconds: float, chore: Callable[[], Awaitable[None]]) -> None:
     while True:
+        started = time.monotonic()
         await attempt(chore)
-        await asyncio.sleep(seconds)
+        rest = min(REST_PER_SECOND_WORKED * (time.monotonic() - started), LONGEST_REST)
+        await asyncio.sleep(max(seconds, rest))
 
 
 async def attempt(chore: Callable[[], Awaitable[None]]) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
@@ -39,10 +39,6 @@ class Feed:
 
     def streams(self) -> dict[str, int]:
         return {self._home: self._version, **self._plans}
-
-    def watch(self, plans: Iterable[str]) -> None:
-        """A plan in review owes no reply, so only a snapshot tells that it is still open."""
-        self._plans = dict.fromkeys(plans, 0) | self._plans
 
     def check(self, versions: Mapping[str, int]) -> None:
         if (
@@ -127,11 +123,9 @@ class Feed:
         try:
             while self._behind and self.outboxes:
                 self._behind = False
-                asked = dict(self._plans)
                 with as_tenant(self._tenant):
-                    found = await in_thread(missed)(self._kind, self._home, self._version, asked)
-                self._version = found.version
-                self._plans = dict.fromkeys(self._plans.keys() - asked.keys(), 0) | found.plans
+                    found = await in_thread(missed)(self._kind, self._home, self._version, self._plans)
+                self._version, self._plans = found.version, found.plans
                 for stream, item in found.items:
                     self._show(stream, item)
         except NotFound:

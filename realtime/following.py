@@ -10,7 +10,6 @@ from execution.access import find_stream
 from execution.conversations.reading import transcript
 from execution.conversations.shapes import Transcript
 from execution.models import Stream
-from execution.plans.shapes import ENDED
 from realtime.hub import Hub
 from realtime.outbox import Frame, Outbox
 from tenants.access.admission import Peer
@@ -24,7 +23,7 @@ async def follow(
     """Returns a snapshot and the row that it was read at. Until `stack` closes, `outbox` gets the rest."""
     find = partial(in_thread(find_stream), caller)
     earlier = await find("conversation", conversation)
-    feed = await stack.enter_async_context(hub.follow(earlier, outbox))
+    await stack.enter_async_context(hub.follow(earlier, outbox))
     if project := earlier.project and str(earlier.project):
         await stack.enter_async_context(hub.follow(await find("project", project), outbox))
         notebook = await find("project", project)
@@ -33,7 +32,6 @@ async def follow(
     row = await find("conversation", conversation)
     shown = await in_thread(transcript)(row, after=after)
     outbox.start_after(shown, row)
-    feed.watch(plan["id"] for plan in shown["plans"] if plan["kind"] == "team" and plan["stage"] not in ENDED)
     return row, shown
 
 

@@ -29,7 +29,7 @@ class Hub:
         self._subscribed: set[str] = set()
 
     @asynccontextmanager
-    async def follow(self, row: Stream, outbox: Outbox) -> AsyncIterator[Feed]:
+    async def follow(self, row: Stream, outbox: Outbox) -> AsyncIterator[None]:
         """Enter this after reading the stream's row, and before reading a snapshot.
 
         The feed then starts no later than any reader's snapshot, so nothing falls between the two.
@@ -37,11 +37,13 @@ class Hub:
         home = str(row.id)
         if (feed := self._feeds.get(home)) is None:
             feed = self._feeds[home] = Feed(row)
+        # Or each socket would keep its row for as long as it is open.
+        del row
         feed.outboxes.add(outbox)
         try:
             if home not in self._subscribed:
                 await self._subscribe(home)
-            yield feed
+            yield
         finally:
             feed.outboxes.remove(outbox)
             if not feed.outboxes:

@@ -10,6 +10,7 @@ from execution.models import Stream
 MAX_WAITING_BYTES = 8_000_000
 # Past this many waiting frames a reader is slow, and gets no streamed text: the message will replace it.
 SLOW = 500
+ANSWERS_KEPT = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +36,12 @@ class Outbox:
         self._frames: deque[Frame] = deque()
         self._bytes = 0
         self._ending: Exception | None = None
-        self._arrived = asyncio.Event()
+        # An `Event`, like a `deque`, takes 700 bytes of each idle socket.
+        self._taker: asyncio.Future[None] | None = None
         self._seq = 0
         self._versions: dict[str | None, int] = {}
         self._next_pieces: dict[int | None, int] = {}
-        self._answered: deque[int | None] = deque(maxlen=8)
+        self._answered: list[int | None] = []
 
     @property
     def ended(self) -> bool:
@@ -59,18 +61,19 @@ class Outbox:
             return
         frames.append(frame)
         self._bytes += len(frame.text)
-        self._arrived.set()
+        self._wake()
 
     def end(self, reason: Exception) -> None:
         """Drop what is waiting. `take` raises the first reason given."""
         self._ending = self._ending or reason
         self._frames.clear()
-        self._arrived.set()
+        self._wake()
 
     def start_after(self, snapshot: Transcript, conversation: Stream) -> None:
         """Frames that queued while the snapshot was read may repeat it."""
         self._seq = (conversation.view or {})["last_seq"]
-        self._answered.extend(each["turn"] for each in snapshot["messages"] if each["role"] == "assistant")
+        replies = [each for each in snapshot["messages"] if each["role"] == "assistant"]
+        self._answered = [each["turn"] for each in replies[-ANSWERS_KEPT:]]
         self._versions = {plan["id"]: plan["version"] for plan in snapshot["plans"]}
         self._versions[str(conversation.id)] = conversation.version
 
@@ -81,16 +84,20 @@ class Outbox:
                 self._bytes -= len(frame.text)
                 if self._is_new(frame):
                     return frame.text
-            self._arrived.clear()
-            await self._arrived.wait()
+            self._taker = asyncio.get_running_loop().create_future()
+            await self._taker
         raise self._ending
+
+    def _wake(self) -> None:
+        if self._taker and not self._taker.done():
+            self._taker.set_result(None)
 
     def _is_new(self, frame: Frame) -> bool:
         if frame.type == "message":
             if frame.number <= self._seq:
                 return False
             self._seq = frame.number
-            self._answered.append(frame.turn)
+            self._answered = [*self._answered, frame.turn][-ANSWERS_KEPT:]
             self._next_pieces.pop(frame.turn, None)
         elif frame.type in ("plan", "cards", "notebook"):
             if frame.number <= self._versions.get(frame.stream, 0):

@@ -23,8 +23,9 @@ from tenants.gateway.calls import ModelError
 from tenants.threads import in_thread
 
 
-def situation_at(chat: Conversation, conversation: str, turn: int) -> tuple[Situation, MessageReceived]:
-    said, agent = recall(conversation, turn), find_agent(chat.agent)
+async def situation_at(chat: Conversation, turn: int, bench: Workbench) -> tuple[Situation, MessageReceived]:
+    agent = await bench.configured(find_agent, chat.agent)
+    said = await in_thread(recall)(bench.conversation, turn)
     assert said.message is not None
     return Situation(
         agent=agent, request=said.request, history=said.history, locale=chat.locale, facts=chat.facts
@@ -34,7 +35,7 @@ def situation_at(chat: Conversation, conversation: str, turn: int) -> tuple[Situ
 async def route_turn(
     work: RouteTurn, chat: Conversation, bench: Workbench
 ) -> StartPlan | ReplyAtOnce | FailRouting:
-    situation, message = await in_thread(situation_at)(chat, bench.conversation, work.turn)
+    situation, message = await situation_at(chat, work.turn, bench)
     command = await _route(work, message, situation, chat, bench)
     return replace(command, unattended=message.unattended) if isinstance(command, StartPlan) else command
 
@@ -78,13 +79,13 @@ async def _route_to_guide(
         return ReplyAtOnce(
             turn, Routing(route="refuse"), say(chat.locale, "outside_remit"), actor="model:quick"
         )
-    starts = await in_thread(openings)(agent.slug)
+    starts = await bench.configured(openings, agent.slug)
     if described := {slug: start for slug, start in starts.items() if start not in ("", ALWAYS)}:
         routing = await choose_storyline(counsel, situation, described)
     if routing.storyline:
-        found = await in_thread(find_storyline)(agent.slug, routing.storyline)
+        found = await bench.configured(find_storyline, agent.slug, routing.storyline)
         return replace(
             answer_with(turn, routing, situation, "guided"), graph=found.graph, storyline=found.name
         )
-    judged = not chat.silent_until and await in_thread(may_plan_dynamically)()
+    judged = not chat.silent_until and await bench.configured(may_plan_dynamically)
     return replace(answer_with(turn, routing, situation, "answer"), judged=judged)

@@ -27,7 +27,7 @@ async def perform(work: c.ConversationWork, chat: Conversation, bench: Workbench
 async def _judge(turn: int, chat: Conversation, bench: Workbench) -> c.RecordJudgement:
     if chat.guides or chat.silent_until:
         return c.RecordJudgement(turn, None)
-    situation, _ = await in_thread(situation_at)(chat, bench.conversation, turn)
+    situation, _ = await situation_at(chat, turn, bench)
     try:
         scores = await judge(counsel_of(bench, chat.agent), situation)
     except ModelError:
