@@ -54,7 +54,7 @@ class Delta(NamedTuple):
     text: str
 
 
-class Progress(NamedTuple):
+class Advance(NamedTuple):
     """A plan has moved on within its stage. Its view is built only if no later one replaces it unsent."""
 
     after: int
@@ -66,7 +66,7 @@ class Progress(NamedTuple):
         return Update(head.id, self.after, head.version, [item])
 
 
-News = Update | Delta | Progress
+News = Update | Delta | Advance
 
 
 def group_of(home: str) -> str:
@@ -98,13 +98,13 @@ def _merged(first: News, second: News) -> News | None:
     """A view makes the one before it needless, unless it enters another stage."""
     if isinstance(first, Delta) or isinstance(second, Delta):
         return None
-    if isinstance(second, Progress):
-        follows = isinstance(first, Progress) and (first.head.id, first.head.version) == (
+    if isinstance(second, Advance):
+        follows = isinstance(first, Advance) and (first.head.id, first.head.version) == (
             second.head.id,
             second.after,
         )
-        return Progress(first.after, second.head) if follows else None
-    if isinstance(first, Progress):
+        return Advance(first.after, second.head) if follows else None
+    if isinstance(first, Advance):
         return _merged(first.update(), second)
     if (first.stream, first.version) != (second.stream, second.after) or not (first.items and second.items):
         return None
@@ -132,7 +132,7 @@ class Publisher:
             elif head.state.direct:
                 continue
             elif change.is_progress:
-                self._add(home_of(head), Progress(after, head))
+                self._add(home_of(head), Advance(after, head))
                 continue
             else:
                 items = list(plan_items(change))
@@ -179,7 +179,7 @@ class Publisher:
         letters = {}
         # Conversations last, so that a project's view of a plan leaves before its chat's reply.
         for home in sorted(homes, key=lambda home: self._urgent.get(home, False)):
-            news = [each.update() if isinstance(each, Progress) else each for each in self._unsent.pop(home)]
+            news = [each.update() if isinstance(each, Advance) else each for each in self._unsent.pop(home)]
             letters[group_of(home)] = {"type": "news", "home": home, "news": news}
         self._urgent.clear()
         if not letters:

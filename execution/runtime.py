@@ -20,14 +20,16 @@ from execution.driving.engine import Engine, due_in
 from execution.driving.roster import Sighting
 from execution.driving.workbench import Tools
 from execution.log.committer import Committer, new_store
-from execution.log.journal import Journal
+from execution.log.journal import Journal, patiently
 from execution.news import Publisher
 from execution.observing import observe
 from execution.plans import work as plans
 from execution.projects import work as projects
 from tenants.configuration import Configuration
 from tenants.gateway.gateway import Gateway
+from tenants.gateway.providers import import_libraries
 from tenants.outbound.guard import Outbound
+from tenants.threads import in_thread
 
 logger = logging.getLogger(__name__)
 
@@ -120,6 +122,7 @@ async def open_engine(
     async with AsyncExitStack() as stack:
         for part in (engine, tools.gateway, tools.outbound):
             stack.push_async_callback(part.close)
+        await patiently(in_thread(import_libraries))
         tune_interpreter()
         await engine.start()
         await stack.enter_async_context(in_background(engine.run()))

@@ -1,36 +1,52 @@
-"""Ends the draft of a planner that has written all it set out to, and does not know how to stop."""
+"""Stops a small planner that does not know how to stop, and would repeat itself up to the token cap."""
 
+import json
 import math
-from collections.abc import Sequence
+from collections import Counter
+from typing import Any
 
 from planning.decisions.likeness import clauses
+from planning.decisions.odds import CERTAIN
 from tenants.gateway.calls import Token
 from tenants.problems import Malformed, read_json
 
-#: The probability of going on from which the planner is taken to mean it.
-MEANT = 0.75
+MOST_REPEATS = 4
 
 
-def finished_draft(tokens: Sequence[Token]) -> str | None:
-    """The draft so far, closed, if its last token goes on to a step that the planner did not announce.
+def conclude_draft(written: str, last: Token) -> str | None:
+    """What to take as the whole answer, or None to let the planner write on.
 
-    Going on is one token and ending is split over several, so a small model goes on even when it leans to
-    ending, and then pads or repeats itself up to the cap. No announced step is ever left out, nor one that
-    the planner meant to add. So an oversize plan is still written whole, and refused.
+    Nothing that it announced or meant to add is left out, so an oversize plan is written whole, and refused.
     """
-    last = tokens[-1]
-    going_on = sum(math.exp(min(odds, 0)) for rival, odds in last.rivals.items() if "," in rival)
-    if "," not in last.text or len(last.rivals) < 2 or going_on >= MEANT:
+    if "," not in last.text or len(last.rivals) < 2:
         return None
-    closed = "".join(token.text for token in tokens).rpartition(",")[0] + "]}"
+    if '"steps"' not in written:
+        # Its approach has no end. This is no JSON, so the draft is refused and tried again.
+        return written if max(Counter(clauses(written, most=None)).values()) > MOST_REPEATS else None
+    chances = {rival: math.exp(min(odds, 0)) for rival, odds in last.rivals.items()}
+    going_on = sum(chance for rival, chance in chances.items() if "," in rival)
+    if going_on >= CERTAIN or (draft := _closed(so_far := written.rpartition(",")[0])) is None:
+        return None
+    steps, announced = draft["steps"], len(clauses(draft["approach"], most=None))
+    # Going on is one token and ending is spread over several, so the likeliest token can go against the odds.
+    ending = sum(chance for rival, chance in chances.items() if "," not in rival and {"}", "]"} & set(rival))
+    if len(steps) > announced and _work(steps[-1]) in map(_work, steps[:-1]):
+        return json.dumps({**draft, "steps": steps[:-1]})
+    return f"{so_far}]}}" if len(steps) >= announced and ending > going_on else None
+
+
+def _closed(text: str) -> dict[str, Any] | None:
+    """The draft, if the text breaks off just after one of its steps."""
     try:
-        draft = read_json(closed)
+        draft = read_json(f"{text}]}}")
     except Malformed:
         return None
     match draft:
-        case {"approach": str(approach), "steps": list(steps)} if len(steps) >= len(
-            clauses(approach, most=None)
-        ):
-            return closed
+        case {"approach": str(), "steps": [*steps]} if all(isinstance(step, dict) for step in steps):
+            return dict(draft)
         case _:
             return None
+
+
+def _work(step: dict[str, Any]) -> tuple[object, object]:
+    return step.get("title"), step.get("instructions")

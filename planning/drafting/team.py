@@ -7,7 +7,7 @@ from planning.decisions.answers import TEXT, one_of
 from planning.decisions.counsel import Counsel
 from planning.drafting.casting import recast
 from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
-from planning.drafting.ending import finished_draft
+from planning.drafting.ending import conclude_draft
 from planning.graph.steps import Graph, Step
 from planning.graph.validator import validate
 from planning.prompts.rendering import Situation, closed_object
@@ -45,7 +45,7 @@ def team_draft_prompt(
         undone=undone,
         wishes=wishes,
     )
-    return replace(prompt, probabilities=True, conclude=finished_draft)
+    return replace(prompt, probabilities=True, conclude=conclude_draft)
 
 
 async def read_team_draft(

@@ -1,6 +1,6 @@
 """What goes into a model call and what comes out. Free of Django, so that the pure core can name it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -39,8 +39,8 @@ class Prompt:
     schema: dict[str, Any] | None = None
     #: Asks for the answer's `tokens`, which not every endpoint gives.
     probabilities: bool = False
-    #: Sees those tokens as they come. Once it returns a text, that is the answer and the call ends.
-    conclude: Callable[[Sequence[Token]], str | None] | None = None
+    #: Sees the text so far and its last token. Once it returns a text, that is the answer and the call ends.
+    conclude: Callable[[str, Token], str | None] | None = None
 
     @property
     def estimated_tokens(self) -> int:

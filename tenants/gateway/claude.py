@@ -17,7 +17,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from tenants.gateway.calls import Finish, Prompt
-from tenants.gateway.dialect import Address, Tally
+from tenants.gateway.dialect import Address, Receipt
 from tenants.gateway.failures import BROKE_OFF, GAVE_UP, Failed, turned_away
 from tenants.gateway.transport import Transport
 from tenants.text import storable
@@ -42,9 +42,9 @@ class Claude:
         # The first look at a profile loads a price list, which would otherwise stall the event loop.
         _ = self._model.profile
 
-    async def send(self, prompt: Prompt, tally: Tally, *, stream: bool) -> AsyncGenerator[str]:
+    async def send(self, prompt: Prompt, receipt: Receipt, *, stream: bool) -> AsyncGenerator[str]:
         try:
-            async with aclosing(self._send(prompt, tally, stream)) as pieces:
+            async with aclosing(self._send(prompt, receipt, stream)) as pieces:
                 async for piece in pieces:
                     if piece:
                         yield storable(piece)
@@ -55,7 +55,7 @@ class Claude:
                 raise Failed("overloaded", GAVE_UP) from None
             raise
 
-    async def _send(self, prompt: Prompt, tally: Tally, stream: bool) -> AsyncGenerator[str]:
+    async def _send(self, prompt: Prompt, receipt: Receipt, stream: bool) -> AsyncGenerator[str]:
         settings = ModelSettings(max_tokens=prompt.max_tokens)
         if prompt.temperature is not None:
             settings["temperature"] = prompt.temperature
@@ -70,15 +70,15 @@ class Claude:
                     async for event in events:
                         yield _new_text(event)
                 finally:
-                    tally.count(events.usage.input_tokens, events.usage.output_tokens)
+                    receipt.count(events.usage.input_tokens, events.usage.output_tokens)
             response = events.get()
             yield _tool_input(response)
         else:
             response = await direct.model_request(self._model, _history(prompt), **options)
-            tally.count(response.usage.input_tokens, response.usage.output_tokens)
+            receipt.count(response.usage.input_tokens, response.usage.output_tokens)
             texts = (part.content for part in response.parts if isinstance(part, messages.TextPart))
             yield _tool_input(response) or "".join(texts)
-        tally.finish = _finish(response)
+        receipt.finish = _finish(response)
 
 
 def _finish(response: messages.ModelResponse) -> Finish:

@@ -15,13 +15,14 @@ from pydantic import BaseModel, ValidationError
 from yarl import URL
 
 from tenants.gateway.calls import Finish, Prompt, Token
-from tenants.gateway.dialect import Address, Tally
+from tenants.gateway.dialect import Address, Receipt
 from tenants.gateway.failures import GAVE_UP, Failed, turned_away
 from tenants.text import storable
 
 # The most that Azure gives.
 RIVALS = 5
 FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "refused"}
+MISTRAL = re.compile("(mis|minis|magis|codes|devs|mix|pix)tral", re.IGNORECASE)
 FILTERED = re.compile(r'"code"\s*:\s*"content_filter"')
 
 
@@ -33,11 +34,14 @@ class Completions:
             self._headers["api-key"] = key
         elif key:
             self._headers["Authorization"] = f"Bearer {key}"
-        # OpenAI's reasoning models refuse the older name, and Ollama and its like ignore the newer.
-        hosted = (self._url.host or "").endswith((".openai.com", ".openai.azure.com"))
-        self._cap = "max_completion_tokens" if hosted or address.api == "azure" else "max_tokens"
+        # OpenAI's reasoning models refuse the older name. Ollama and its like ignore the newer, and Mistral's
+        # models on Azure refuse it.
+        hosted = address.api == "azure" or (self._url.host or "").endswith(
+            (".openai.com", ".openai.azure.com")
+        )
+        self._cap = "max_completion_tokens" if hosted and not MISTRAL.search(address.model) else "max_tokens"
 
-    async def send(self, prompt: Prompt, tally: Tally, *, stream: bool) -> AsyncGenerator[str]:
+    async def send(self, prompt: Prompt, receipt: Receipt, *, stream: bool) -> AsyncGenerator[str]:
         watched = prompt.probabilities and prompt.conclude is not None
         body, speech = orjson.dumps(self._body(prompt, stream or watched)), _Speech()
         async with self._session.post(
@@ -48,19 +52,19 @@ class Completions:
                 # Azure's filter on the prompt, unlike that on the answer, comes as an error.
                 if not (response.status == 400 and FILTERED.search(words)):
                     raise turned_away(response.status, words, response.headers)
-                tally.finish = "refused"
+                receipt.finish = "refused"
             elif watched:
-                if text := speech.hear(await _watch(_events(response.content), prompt, tally)):
+                if text := speech.hear(await _watch(_events(response.content), prompt, receipt)):
                     yield text
             elif stream:
                 async for chunk in _events(response.content):
-                    if text := speech.hear(_take(chunk, "delta", tally)):
+                    if text := speech.hear(_take(chunk, "delta", receipt)):
                         yield text
             else:
                 # Not orjson, which refuses the lone surrogates that a model can write.
                 whole = json.loads(await response.read())
-                text = speech.hear(_take(whole, "message", tally))
-                tally.tokens, tally.finish = _tokens(whole), tally.finish or "stop"
+                text = speech.hear(_take(whole, "message", receipt))
+                receipt.tokens, receipt.finish = _tokens(whole), receipt.finish or "stop"
                 if text:
                     yield text
         if text := speech.rest():
@@ -108,40 +112,42 @@ async def _events(content: aiohttp.StreamReader) -> AsyncIterator[Any]:
                 yield json.loads(data.decode())
 
 
-async def _watch(chunks: AsyncIterator[Any], prompt: Prompt, tally: Tally) -> str:
+async def _watch(chunks: AsyncIterator[Any], prompt: Prompt, receipt: Receipt) -> str:
     assert prompt.conclude
-    pieces, tokens = [], list[Token]()
+    written, tokens = "", list[Token]()
     async for chunk in chunks:
-        pieces.append(_take(chunk, "delta", tally))
-        for token in _tokens(chunk):
-            tokens.append(token)
-            if (whole := prompt.conclude(tokens)) is not None:
-                # A server counts only at the end, which will not come.
-                tally.count(prompt.estimated_tokens, len(tokens))
-                tally.tokens, tally.finish = tuple(tokens), "stop"
-                return storable(whole)
-    tally.tokens = tuple(tokens)
-    return "".join(pieces)
+        written += _take(chunk, "delta", receipt)
+        tokens += (new := _tokens(chunk))
+        if new and (whole := prompt.conclude(written, new[-1])) is not None:
+            # A server counts only at the end, which will not come.
+            receipt.count(prompt.estimated_tokens, len(tokens))
+            written, receipt.finish = whole, "stop"
+            break
+    receipt.tokens = tuple(tokens)
+    return written
 
 
-def _take(answer: Any, part: str, tally: Tally) -> str:
-    """The text of a whole answer or of a chunk. All else that it tells goes on the tally."""
+def _take(answer: Any, part: str, receipt: Receipt) -> str:
+    """The text of a whole answer or of a chunk. All else that it tells goes on the receipt."""
     if usage := answer.get("usage"):
-        tally.count(usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0)
+        receipt.count(usage.get("prompt_tokens") or 0, usage.get("completion_tokens") or 0)
     if answer.get("error"):
         raise Failed("overloaded", GAVE_UP)
-    if not answer.get("choices"):
+    if part == "delta" and not answer.get("choices"):
         return ""
     choice = answer["choices"][0]
     # Azure's verdicts on the text so far come as chunks without a delta.
     message = choice[part] if part == "message" else choice.get(part) or {}
     if message.get("refusal"):
-        tally.finish = "refused"
+        receipt.finish = "refused"
     if (reason := choice.get("finish_reason")) == "error":
         raise Failed("overloaded", GAVE_UP)
     if reason:
-        tally.finish = tally.finish or FINISHES.get(reason, "stop")
-    return storable(message.get("content") or "")
+        receipt.finish = receipt.finish or FINISHES.get(reason, "stop")
+    if isinstance(content := message.get("content") or "", list):
+        # Mistral's reasoning models send thoughts and text as parts.
+        content = "".join(each["text"] for each in content if each["type"] == "text")
+    return storable(content)
 
 
 class _Rival(BaseModel):

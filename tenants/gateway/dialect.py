@@ -1,4 +1,4 @@
-"""What each provider's API is reduced to: text as it arrives, and a tally of the rest."""
+"""What each provider's API is reduced to: text as it arrives, and a receipt for the rest."""
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class Address(NamedTuple):
 
 
 @dataclass(slots=True)
-class Tally:
+class Receipt:
     """Filled in as the answer arrives, so that an abandoned one can be billed for as much as is known."""
 
     input_tokens: int = 0
@@ -34,5 +34,5 @@ class Tally:
 
 
 class Dialect(Protocol):
-    def send(self, prompt: Prompt, tally: Tally, *, stream: bool) -> AsyncGenerator[str]:
+    def send(self, prompt: Prompt, receipt: Receipt, *, stream: bool) -> AsyncGenerator[str]:
         """Raises `Failed`, an error of aiohttp's or, if the answer is garbled, any exception at all."""

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from typing import Literal
 
 from tenants.gateway.calls import Completion, Failure, Finish, ModelError, Prompt, Usage
-from tenants.gateway.dialect import Dialect, Tally
+from tenants.gateway.dialect import Dialect, Receipt
 from tenants.gateway.failures import BROKE_OFF, diagnose
 from tenants.gateway.quirks import Parameter, Quirks
 from tenants.models import Endpoint
@@ -19,7 +19,7 @@ class Exchange:
         self._dialect = dialect
         self._prompt = prompt
         self._quirks = quirks
-        self._tally = Tally()
+        self._receipt = Receipt()
         self.outcome: Finish | Failure | Literal["cancelled"] = "cancelled"
         self.cause = ""
         self.retry_after: float | None = None
@@ -33,7 +33,7 @@ class Exchange:
         while True:
             prompt = self._quirks.fit(self._prompt, without=dropped)
             try:
-                async with aclosing(self._dialect.send(prompt, self._tally, stream=stream)) as pieces:
+                async with aclosing(self._dialect.send(prompt, self._receipt, stream=stream)) as pieces:
                     async for piece in pieces:
                         if prompt.schema and not stream and piece.lstrip()[:1] not in ("", "{"):
                             self._quirks.ignores_schemas = True
@@ -48,8 +48,8 @@ class Exchange:
             else:
                 # Only the last one is known to have made the difference.
                 self._quirks.refused.update(dropped[-1:])
-                if self._tally.finish:
-                    self.outcome = self._tally.finish
+                if self._receipt.finish:
+                    self.outcome = self._receipt.finish
                 else:
                     self.fail("unreachable", BROKE_OFF)
             return
@@ -63,8 +63,8 @@ class Exchange:
             endpoint=endpoint.name,
             model=endpoint.model,
             region=endpoint.region,
-            input_tokens=self._tally.input_tokens,
-            output_tokens=self._tally.output_tokens,
+            input_tokens=self._receipt.input_tokens,
+            output_tokens=self._receipt.output_tokens,
             seconds=round(seconds, 3),
             outcome=self.outcome,
         )
@@ -73,7 +73,7 @@ class Exchange:
         """Raises `ModelError` if the request failed."""
         match self.outcome:
             case "stop" | "length" | "refused" as finish:
-                return Completion(text, finish, usage, self._tally.tokens)
+                return Completion(text, finish, usage, self._receipt.tokens)
             case failure:
                 assert failure != "cancelled"
                 raise ModelError(

@@ -1,7 +1,9 @@
 """Keeps a dialect for each endpoint, and builds it anew when the endpoint changes."""
 
 import asyncio
+from collections import defaultdict
 from dataclasses import dataclass
+from importlib import import_module
 
 import aiohttp
 from cryptography.fernet import InvalidToken
@@ -36,14 +38,14 @@ class Providers:
             trust_env=False,
         )
         self._lines: dict[int, _Line] = {}
-        self._building = asyncio.Lock()
+        self._building: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def is_ready(self, endpoint: Endpoint) -> bool:
         return endpoint.pk in self._lines and self._lines[endpoint.pk].address == _address(endpoint)
 
     async def prepare(self, endpoint: Endpoint) -> None:
         """It can take seconds, if a library has to be imported."""
-        async with self._building:
+        async with self._building[endpoint.pk]:
             if not self.is_ready(endpoint):
                 address = _address(endpoint)
                 dialect = await asyncio.to_thread(_build, endpoint.name, address, self._session)
@@ -59,6 +61,12 @@ class Providers:
 
     async def close(self) -> None:
         await self._session.close()
+
+
+def import_libraries() -> None:
+    """Before work begins: beside a busy event loop the import crawls, and a first call would wait for it."""
+    if Endpoint.objects.filter(api="anthropic").exists():
+        import_module("tenants.gateway.claude")
 
 
 def _address(endpoint: Endpoint) -> Address:

@@ -194,27 +194,42 @@ async def test_a_draft_that_loops_until_the_cap_is_refused_whole(counsel):
         await read_team_draft(given, replace(whole, text=whole.text[:-20], finish="length"), situation)
 
 
+LEANS_TO_END = {",": {",": 0.4, "]": 0.3, "]}": 0.3}}
+
+
 @pytest.mark.parametrize(
-    ("approach", "doubts", "kept"),
+    ("approach", "titles", "doubts", "kept"),
     [
-        ("Bake a cake, then send roses.", torn(",", "]"), 2),
-        ("Bake a cake, send roses, and order a taxi.", torn(",", "]"), 3),
-        ("Bake a cake, then send roses.", {",": {",": 0.8, "]": 0.2}}, 4),
-        *(("Bake a cake, then send roses.", sure, 4) for sure in UNDOUBTED),
+        ("Bake a cake, then send roses.", "abcd", LEANS_TO_END, 2),
+        ("Bake a cake, send roses, and order a taxi.", "abcd", LEANS_TO_END, 3),
+        ("Order each of the four taxis.", "abcd", torn(",", "]"), 4),
+        ("Bake a cake, then send roses.", "abbb", torn(",", "]"), 2),
+        *(("Bake a cake, then send roses.", "abbb", sure, 4) for sure in UNDOUBTED),
     ],
 )
-async def test_a_planner_that_runs_on_is_stopped_after_what_it_announced(counsel, approach, doubts, kept):
-    given = counsel({"approach": approach, **draft(*(step(id, member="taxi") for id in "abcd"))}, doubts)
-    situation = to(TEAM, "A cake and roses")
+async def test_a_planner_that_runs_on_is_stopped(counsel, approach, titles, doubts, kept):
+    steps = (
+        {**step(id, member="taxi"), "title": f"Ö {title}"} for id, title in zip("abcd", titles, strict=True)
+    )
+    given, situation = counsel({"approach": approach, **draft(*steps)}, doubts), to(TEAM, "A cake and roses")
     answer = await given.ask(team_draft_prompt(situation, []))
-    assert [each.id for each in (await read_team_draft(given, answer, situation)).steps] == [*"abcd"][:kept]
+    graph = await read_team_draft(given, answer, situation)
+    assert [each.title for each in graph.steps] == [f"Ö {title}" for title in titles[:kept]]
     assert answer.usage.input_tokens > 0 < answer.usage.output_tokens
+
+
+async def test_an_approach_without_an_end_is_broken_off_and_refused(counsel):
+    given = counsel({"approach": "Order a taxi, " * 200, **draft(step("a", member="taxi"))}, {})
+    answer = await given.ask(team_draft_prompt(situation := to(TEAM, "A taxi"), []))
+    assert answer.usage.output_tokens < 100
+    with pytest.raises(Invalid):
+        await read_team_draft(given, answer, situation)
 
 
 async def test_an_oversize_plan_is_refused_whole_however_much_its_planner_hesitates(counsel):
     ids = "abcdefghijklmn"
     steps = (step(id, member="taxi") for id in ids)
-    given = counsel({"approach": ", ".join(f"do {id}" for id in ids), **draft(*steps)}, torn(",", "]"))
+    given = counsel({"approach": ", ".join(f"do {id}" for id in ids), **draft(*steps)}, LEANS_TO_END)
     situation = to(TEAM, "Fourteen things")
     with pytest.raises(Invalid, match="14 steps"):
         await read_team_draft(given, await given.ask(team_draft_prompt(situation, [])), situation)

@@ -95,6 +95,7 @@ async def test_a_schema_arrives_in_order_and_json_comes_back(api, name, on_text,
         ("openai", "smollm2", "max_tokens"),
         ("openai", "gpt-5.5", "max_tokens"),
         ("azure", "gpt-5.5", "max_completion_tokens"),
+        ("azure", "Mistral-Large-3", "max_tokens"),
         ("anthropic", "claude-sonnet-5", "max_tokens"),
     ],
 )
@@ -184,6 +185,7 @@ async def test_a_stream_may_hold_comments_and_chunks_without_text(assign, ask, m
         {"choices": [], "prompt_filter_results": []},
         {"choices": [{"delta": {"role": "assistant", "content": None}}]},
         {"choices": [{"delta": {"content": "Grüße " * 30_000}, "finish_reason": None}]},
+        {"choices": [{"delta": {"content": [{"type": "thinking"}, {"type": "text", "text": "Ada"}]}}]},
         {"choices": [{"content_filter_results": {}}]},
         {"choices": [{"delta": {}, "finish_reason": "stop"}], "usage": None},
         {"choices": [], "usage": {"prompt_tokens": 4, "completion_tokens": 2}},
@@ -191,7 +193,7 @@ async def test_a_stream_may_hold_comments_and_chunks_without_text(assign, ask, m
     events = "".join(f": busy\r\n\r\ndata:{json.dumps(each, ensure_ascii=False)}\r\n\r\n" for each in chunks)
     model.script = lambda call: Reply(raw=f"{events}data: [DONE]".encode())
     answer = await ask(on_text=lambda text: None)
-    assert (answer.text, answer.finish, answer.usage.output_tokens) == ("Grüße " * 30_000, "stop", 2)
+    assert (answer.text, answer.finish, answer.usage.output_tokens) == ("Grüße " * 30_000 + "Ada", "stop", 2)
 
 
 async def test_a_refusal_of_a_schema_is_not_an_empty_answer(assign, ask, model):
