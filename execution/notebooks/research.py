@@ -16,9 +16,7 @@ from planning.agents.spec import Source
 from planning.drafting.notebook import Research
 from planning.research.findings import Finding
 from planning.research.sources import SourceError, preview_dataset, search
-from tenants.models import Tenant
 from tenants.outbound.reach import Reach
-from tenants.scope import current_tenant
 from tenants.threads import in_thread
 
 logger = logging.getLogger(__name__)
@@ -26,10 +24,9 @@ logger = logging.getLogger(__name__)
 CODE_SHOWN = 3000
 
 
-async def open_reach() -> Reach | None:
+async def open_reach(bench: Workbench) -> Reach | None:
     """None for a region-pinned tenant, whose requests must never leave for a public source."""
-    tenant = await in_thread(Tenant.objects.get)(id=current_tenant())
-    return None if tenant.regions else Reach.of(tenant)
+    return None if (await bench.tenant()).regions else await bench.reach()
 
 
 async def packages() -> list[str]:
@@ -48,7 +45,7 @@ def latest_code(sources: Sequence[str]) -> list[str]:
 async def research(plan: Plan, bench: Workbench) -> Research:
     project = str(plan.brief.project)
     findings = await in_thread(describe_files)(project)
-    if not plan.direct and plan.brief.agent.sources and (reach := await open_reach()):
+    if not plan.direct and plan.brief.agent.sources and (reach := await open_reach(bench)):
         for found in await asyncio.gather(
             *(_search(each, plan.brief.request, reach, bench) for each in plan.brief.agent.sources)
         ):

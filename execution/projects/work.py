@@ -43,7 +43,7 @@ async def _fetch(dataset: str, bench: Workbench) -> c.Fetched:
         lambda: files_of(bench.stream).filter(path__startswith=f"{dataset_path(dataset)}/").exists()
     )():
         return c.Fetched(None)
-    if (reach := await open_reach()) is None:
+    if (reach := await open_reach(bench)) is None:
         return c.Fetched("A region-pinned tenant uses no public source.")
     try:
         path, content = await fetch_dataset(

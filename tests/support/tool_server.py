@@ -5,7 +5,6 @@ import socket
 import threading
 import time
 
-from mcp import types
 from mcp.server import MCPServer
 
 from planloom.demo.threads import serving_in_thread
@@ -20,8 +19,7 @@ class ToolServer:
         self.calls: list[tuple[str, dict[str, object]]] = []
         self.gate = threading.Event()
         self.sdk = MCPServer("tools", log_level=None)
-        self.sdk.add_tool(self.look_up, annotations=types.ToolAnnotations(read_only_hint=True))
-        for tool in (self.place_order, self.slow, self.broken):
+        for tool in (self.look_up, self.place_order, self.slow, self.broken):
             self.sdk.add_tool(tool)
 
     def __enter__(self) -> "ToolServer":
