@@ -13,19 +13,22 @@ from tenants.problems import Malformed, read_json
 MOST_REPEATS = 4
 
 
-def conclude_draft(written: str, last: Token) -> str | None:
+def conclude_draft(written: str, last: Token, *, room: int) -> str | None:
     """What to take as the whole answer, or None to let the planner write on.
 
-    Nothing that it announced or meant to add is left out, so an oversize plan is written whole, and refused.
+    No step that it announced or meant to add is left out, unless there are already too many to be accepted.
     """
     if "," not in last.text or len(last.rivals) < 2:
         return None
-    if '"steps"' not in written:
-        # Its approach has no end. This is no JSON, so the draft is refused and tried again.
-        return written if max(Counter(clauses(written, most=None)).values()) > MOST_REPEATS else None
+    if max(Counter(clauses(written.rpartition('"')[2], most=None)).values(), default=0) > MOST_REPEATS:
+        # One of its texts has no end. This is no JSON, so the draft is refused and tried again.
+        return written
+    if (draft := _closed(so_far := written.rpartition(",")[0])) is None:
+        return None
+    if len(draft["steps"]) > room:
+        return f"{so_far}]}}"
     chances = {rival: math.exp(min(odds, 0)) for rival, odds in last.rivals.items()}
-    going_on = sum(chance for rival, chance in chances.items() if "," in rival)
-    if going_on >= CERTAIN or (draft := _closed(so_far := written.rpartition(",")[0])) is None:
+    if (going_on := sum(chance for rival, chance in chances.items() if "," in rival)) >= CERTAIN:
         return None
     steps, announced = draft["steps"], len(clauses(draft["approach"], most=None))
     # Going on is one token and ending is spread over several, so the likeliest token can go against the odds.

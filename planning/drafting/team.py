@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from planning.decisions.answers import TEXT, one_of
 from planning.decisions.counsel import Counsel
@@ -45,7 +46,7 @@ def team_draft_prompt(
         undone=undone,
         wishes=wishes,
     )
-    return replace(prompt, probabilities=True, conclude=conclude_draft)
+    return replace(prompt, probabilities=True, conclude=partial(conclude_draft, room=room(situation.agent)))
 
 
 async def read_team_draft(

@@ -227,10 +227,10 @@ async def test_an_approach_without_an_end_is_broken_off_and_refused(counsel):
 
 
 async def test_an_oversize_plan_is_refused_whole_however_much_its_planner_hesitates(counsel):
-    ids = "abcdefghijklmn"
+    ids = "abcdefghijklmnopqrst"
     steps = (step(id, member="taxi") for id in ids)
     given = counsel({"approach": ", ".join(f"do {id}" for id in ids), **draft(*steps)}, LEANS_TO_END)
-    situation = to(TEAM, "Fourteen things")
+    situation = to(TEAM, "Twenty things")
     with pytest.raises(Invalid, match="14 steps"):
         await read_team_draft(given, await given.ask(team_draft_prompt(situation, [])), situation)
 
