@@ -41,14 +41,15 @@ def conclude_draft(written: str, last: Token, *, room: int) -> str | None:
 def _closed(text: str) -> dict[str, Any] | None:
     """The draft, if the text breaks off just after one of its steps."""
     try:
-        draft = read_json(f"{text}]}}")
+        draft: Any = read_json(f"{text}]}}")
     except Malformed:
         return None
-    match draft:
-        case {"approach": str(), "steps": [*steps]} if all(isinstance(step, dict) for step in steps):
-            return dict(draft)
-        case _:
-            return None
+    shaped = (
+        isinstance(draft, dict)
+        and isinstance(draft.get("approach"), str)
+        and isinstance(draft.get("steps"), list)
+    )
+    return draft if shaped and all(isinstance(step, dict) for step in draft["steps"]) else None
 
 
 def _work(step: dict[str, Any]) -> tuple[object, object]:

@@ -1,17 +1,15 @@
 """What the method is measured against: one plain JSON prompt to the same model, taken at its word."""
 
+from itertools import pairwise
 from typing import Any
 
 from planning.decisions.answers import TEXT, one_of, read_object
 from planning.decisions.counsel import Counsel
 from planning.decisions.route import ROUTES
 from planning.evaluation import cases as c
-from planning.evaluation.predictions import shape_of
-from planning.graph.validator import validate
 from planning.prompts.rendering import closed_object, render
-from tenants.problems import Invalid
 
-MAX_TOKENS = 600
+MAX_TOKENS = 200
 
 
 async def predict_plainly(counsel: Counsel, case: c.Case) -> object:
@@ -45,10 +43,11 @@ async def predict_plainly(counsel: Counsel, case: c.Case) -> object:
             quotes = await ask("evidence", fields, items=case.checklist, asked=case.asked)
             return quotes and {id: words for id, words in quotes.items() if words and isinstance(words, str)}
         case _:
-            members = one_of(*(member.name for member in case.agent.members))
-            step = closed_object(id=TEXT, title=TEXT, member=members, needs={"type": "array", "items": TEXT})
-            plan = await ask("plan", {"title": TEXT, "steps": {"type": "array", "items": step}})
-            try:
-                return shape_of(validate(plan, case.agent))
-            except Invalid:
+            # Asked for steps and their needs, a small model gives no valid plan at all, and so no score.
+            names = [member.name for member in case.agent.members]
+            answer = await ask("plan", {"members": {"type": "array", "items": one_of(*names)}})
+            chosen = (answer or {}).get("members")
+            if not (isinstance(chosen, list) and chosen and all(each in names for each in chosen)):
                 return None
+            chain = list(dict.fromkeys(chosen))
+            return {"members": chain, "edges": [list(edge) for edge in pairwise(chain)]}

@@ -121,6 +121,15 @@ def test_the_baseline_is_one_plain_prompt_on_the_same_sample(evaluate, server):
     assert [call.lines for call in server.calls] == [[("user", text)] for text in sampled]
 
 
+def test_the_baseline_of_a_plan_chains_the_members_that_are_named(evaluate, server):
+    team = [{"name": name, "skills": [name]} for name in "ab"]
+    chain = {"members": ["b", "a"], "edges": [["b", "a"]]}
+    answers = iter([{"members": ["b", "a", "b"]}, {"members": ["c"]}])
+    server.script = lambda call: next(answers)
+    cases = [{"team": team, "text": "Go", "expected": chain}] * 2
+    assert evaluate("plan", cases, "--baseline")[0] == [chain, None]
+
+
 def test_bad_cases_are_named_before_any_call(evaluate, server):
     good = {"team": "team.json", "text": "Hi", "expected": "plan"}
     with pytest.raises(CommandError) as caught:
