@@ -5,7 +5,7 @@ from functools import partial
 
 from execution.conversations.commands import FailRouting, ReplyAtOnce, RouteTurn, StartPlan
 from execution.conversations.events import MessageReceived
-from execution.conversations.reading import recall
+from execution.conversations.recalling import recall
 from execution.conversations.starting import answer_with
 from execution.conversations.state import Conversation
 from execution.driving.counsel import counsel_of
@@ -20,12 +20,11 @@ from planning.prompts.rendering import Situation
 from planning.storylines import ALWAYS, find_storyline, openings
 from tenants.features import may_plan_dynamically
 from tenants.gateway.calls import ModelError
-from tenants.threads import in_thread
 
 
 async def situation_at(chat: Conversation, turn: int, bench: Workbench) -> tuple[Situation, MessageReceived]:
     agent = await bench.configured(find_agent, chat.agent)
-    said = await in_thread(recall)(bench.conversation, turn)
+    said = await recall(bench.tools.journal, bench.conversation, turn)
     assert said.message is not None
     return Situation(
         agent=agent, request=said.request, history=said.history, locale=chat.locale, facts=chat.facts

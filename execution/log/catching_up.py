@@ -36,8 +36,8 @@ async def catch_up(
     return head.after(each.event for each in newer) if newer else head, newer
 
 
-async def keyed_events(committer: Committer, machine: Machine[Any], stream: str, commit: str) -> list[Event]:
-    found = await committer.look_up(Lookup(current_tenant(), machine.kind, stream, keyed=commit))
+async def found_events(committer: Committer, machine: Machine[Any], stream: str, **which: Any) -> list[Event]:
+    found = await committer.look_up(Lookup(current_tenant(), machine.kind, stream, **which))
     return [each.event for each in _events(machine, found)] if found else []
 
 

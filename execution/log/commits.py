@@ -55,8 +55,17 @@ Result = Literal["written", "conflict", "no_room"]
 
 
 @dataclass(slots=True)
+class Latest:
+    """The newest events of these types, newest first, that belong to this turn or an earlier one."""
+
+    count: int
+    types: Sequence[str]
+    turn: int
+
+
+@dataclass(slots=True)
 class Lookup:
-    """Asks for a stream's events after a version, or for its stored state, or for one keyed commit."""
+    """Asks for a stream's events after a version, its stored state, one keyed commit or its latest events."""
 
     tenant: int
     kind: str
@@ -64,6 +73,7 @@ class Lookup:
     after: int = 0
     stored: bool = False
     keyed: str | None = None
+    latest: Latest | None = None
 
 
 class Found(NamedTuple):

@@ -20,8 +20,8 @@ from execution.core.vocabulary import Event
 from execution.kinds import conversation_of, home_of, is_over, project_of, user_of
 from execution.links import follow_ups
 from execution.log import snapshots
-from execution.log.catching_up import Newer, catch_up, keyed_events
-from execution.log.commits import Append, Commit, NewEvent
+from execution.log.catching_up import Newer, catch_up, found_events
+from execution.log.commits import Append, Commit, Latest, NewEvent
 from execution.log.committer import Committer
 from execution.log.slots import needs_of, pool_at
 from telemetry.metrics import CONFLICTS
@@ -108,7 +108,7 @@ class Journal:
                             return Outcome(head, done)
                     # After the head is fixed, not before: a twin that lands later then causes a conflict.
                     if key is not None and (
-                        twin := await keyed_events(self._committer, order.machine, order.stream, commit)
+                        twin := await found_events(self._committer, order.machine, order.stream, keyed=commit)
                     ):
                         return Outcome(head, twin)
                     if outcome := await self._try(head, order, commit, keyed=key is not None, fresh=fresh):
@@ -127,6 +127,9 @@ class Journal:
         if fresh or not slot.head.version:
             await slot.catch_up(self._committer, slot.head)
         return slot.head
+
+    async def latest(self, machine: Machine[Any], stream: str, which: Latest) -> list[Event]:
+        return await found_events(self._committer, machine, stream, latest=which)
 
     async def _try(
         self, head: Head[State], order: Order[State], commit: str, *, keyed: bool, fresh: bool

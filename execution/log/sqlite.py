@@ -17,6 +17,10 @@ from tenants.problems import Unavailable
 VERSION = "SELECT tenant_id, version FROM execution_stream WHERE id = %s"
 HEAD = "SELECT version, state FROM execution_stream WHERE id = %s AND tenant_id = %s AND kind = %s"
 EVENTS = 'SELECT type, data, "commit" FROM execution_event WHERE stream_id = %s'
+LATEST = """
+    AND type IN (SELECT value FROM json_each(%s)) AND json_extract(data, '$.turn') <= %s
+    ORDER BY version DESC LIMIT %s
+"""
 LIMITS = "SELECT suspended, max_concurrent FROM tenants_tenant WHERE id = %s"
 SLOTS_TAKEN = "SELECT count(*) FROM execution_stream WHERE pool = %s AND holder > ''"
 PUT_STREAM = """
@@ -73,6 +77,10 @@ def _read(cursor: CursorWrapper, lookup: Lookup) -> Found | None:
     if lookup.keyed:
         cursor.execute(
             f'{EVENTS} AND keyed AND "commit" = %s ORDER BY +version', [stream, UUID(lookup.keyed).hex]
+        )
+    elif latest := lookup.latest:
+        cursor.execute(
+            f"{EVENTS} {LATEST}", [stream, orjson.dumps(latest.types).decode(), latest.turn, latest.count]
         )
     else:
         cursor.execute(f"{EVENTS} AND version > %s ORDER BY version", [stream, lookup.after])

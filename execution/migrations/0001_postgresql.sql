@@ -95,13 +95,15 @@ END $$;
 -- Answers a batch of lookups, each within its own tenant. See `Lookup` and `Found`.
 CREATE FUNCTION planloom_read(batch jsonb) RETURNS json LANGUAGE plpgsql
 SET enable_seqscan = off
+-- A bitmap scan would read a whole conversation to find its latest messages.
+SET enable_bitmapscan = off
 AS $$
 DECLARE
     answers json[] := '{}';
     l record;
 BEGIN
     FOR l IN SELECT * FROM jsonb_to_recordset(batch)
-        AS x(tenant bigint, kind text, stream uuid, after integer, stored boolean, keyed uuid)
+        AS x(tenant bigint, kind text, stream uuid, after integer, stored boolean, keyed uuid, latest jsonb)
     LOOP
         PERFORM set_config('planloom.tenant', l.tenant::text, true);
         answers := answers || (
@@ -110,6 +112,11 @@ BEGIN
                 WHEN l.keyed IS NOT NULL THEN (
                     SELECT json_agg(json_build_array(type, data, "commit") ORDER BY version)
                     FROM execution_event WHERE stream_id = s.id AND keyed AND "commit" = l.keyed)
+                WHEN l.latest IS NOT NULL THEN (
+                    SELECT json_agg(json_build_array(type, data, "commit") ORDER BY version DESC) FROM (
+                        SELECT * FROM execution_event
+                        WHERE stream_id = s.id AND l.latest->'types' ? type AND data->'turn' <= l.latest->'turn'
+                        ORDER BY version DESC LIMIT (l.latest->>'count')::integer) newest)
                 WHEN s.version > l.after THEN (
                     SELECT json_agg(json_build_array(type, data, "commit") ORDER BY version)
                     FROM execution_event WHERE stream_id = s.id AND version > l.after)

@@ -8,7 +8,7 @@ from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
 from execution.notebooks.research import research
 from execution.plans.commands import AcceptDraft, Draft, RejectDraft
-from execution.plans.situation import situation_of
+from execution.plans.situation import situation_of, with_history
 from execution.plans.state import Plan
 from execution.reviews.commands import AcceptDocument
 from execution.reviews.events import DocumentWritten
@@ -31,7 +31,7 @@ async def draft(work: Draft, plan: Plan, bench: Workbench) -> Command:
     agent, actor, text = plan.brief.agent, f"model:{work.planner}", ""
     earlier = (fault for each in reversed(plan.rejections) for fault in each.faults if each.text)
     named = list(dict.fromkeys(earlier))
-    situation = await situation_of(plan, with_history=not plan.guided)
+    situation = situation_of(plan) if plan.guided else await with_history(plan, bench)
     prompt, read = await PREPARE[plan.kind](plan, situation, named, bench)
     try:
         answer = await bench.ask(work.planner, prompt, agent=agent.slug)

@@ -6,7 +6,7 @@ from functools import partial
 from execution.driving.workbench import Workbench
 from execution.plans.commands import FailStep, FinishStep, RequestTool, RunStep
 from execution.plans.services import call_service
-from execution.plans.situation import situation_of
+from execution.plans.situation import situation_of, with_history
 from execution.plans.state import Plan
 from execution.plans.tools import next_tool
 from execution.walks.grounded import answer_grounded
@@ -56,7 +56,7 @@ async def run_step(work: RunStep, plan: Plan, bench: Workbench) -> FinishStep | 
 async def _ask(step: AgentStep, plan: Plan, bench: Workbench) -> Completion | RequestTool | FailStep:
     brief = plan.brief
     # A step that needs others works from their outputs. One that starts a plan has only the conversation.
-    situation = await situation_of(plan, with_history=not step.needs)
+    situation = situation_of(plan) if step.needs else await with_history(plan, bench)
     if brief.route == "answer":
         # A follow-up such as "and on Sundays?" names its subject only in the message before it.
         before = " ".join(line.text for line in situation.history[-2:] if line.role == "user")

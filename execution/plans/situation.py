@@ -1,18 +1,21 @@
 """What a plan's prompts may draw on."""
 
-from execution.conversations.reading import recall
+from dataclasses import replace
+
+from execution.conversations.recalling import recall
+from execution.driving.workbench import Workbench
 from execution.plans.state import Plan
 from planning.prompts.rendering import Situation
-from tenants.threads import in_thread
 
 
-async def situation_of(plan: Plan, *, with_history: bool = False, request: str | None = None) -> Situation:
+def situation_of(plan: Plan, *, request: str | None = None) -> Situation:
     brief = plan.brief
-    earlier = with_history and brief.turn > 1
-    return Situation(
-        agent=brief.agent,
-        request=brief.request if request is None else request,
-        history=(await in_thread(recall)(brief.conversation, brief.turn)).history if earlier else (),
-        locale=brief.locale,
-        facts=brief.facts,
-    )
+    request = brief.request if request is None else request
+    return Situation(agent=brief.agent, request=request, locale=brief.locale, facts=brief.facts)
+
+
+async def with_history(plan: Plan, bench: Workbench) -> Situation:
+    if plan.brief.turn <= 1:
+        return situation_of(plan)
+    said = await recall(bench.tools.journal, plan.brief.conversation, plan.brief.turn)
+    return replace(situation_of(plan), history=said.history)

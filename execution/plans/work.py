@@ -51,7 +51,7 @@ async def _ask_condition(id: str, plan: Plan, bench: Workbench) -> Command:
     facts = known(plan) if plan.guided else [(need.title, output) for need, output in plan.inputs(step)]
     if run.judging and step.kind == "agent":
         claim, facts = str(step.until), [(step.title, run.passes[-1])]
-    prompt = condition_prompt(await situation_of(plan), claim, facts, today=today)
+    prompt = condition_prompt(situation_of(plan), claim, facts, today=today)
     try:
         yes = read_yes_or_no(await bench.ask("quick", prompt, agent=plan.brief.agent.slug))
     except ModelError as error:
@@ -65,7 +65,7 @@ async def _ask_condition(id: str, plan: Plan, bench: Workbench) -> Command:
 async def _compose(plan: Plan, bench: Workbench) -> c.EndComposition:
     missing = [run.step for run in plan.runs.values() if run.lost]
     write = report_prompt if plan.kind == "notebook" else composition_prompt
-    prompt = write(await situation_of(plan), plan.outputs(), missing)
+    prompt = write(situation_of(plan), plan.outputs(), missing)
     on_text = None if plan.review.replied else bench.start_reply(plan.brief.turn)
     try:
         answer = await bench.ask("chat", prompt, agent=plan.brief.agent.slug, on_text=on_text)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from execution.conversations.reading import Recalled
+from execution.conversations.recalling import Recalled
 from execution.driving.counsel import counsel_of
 from execution.driving.workbench import Workbench
 from execution.plans.situation import situation_of
@@ -49,7 +49,7 @@ async def hear(recalled: Recalled, plan: Plan, bench: Workbench) -> Hear:
         actor="user",
     )
     situation, items, words = (
-        await situation_of(plan, request=text),
+        situation_of(plan, request=text),
         _watched(plan),
         _bare_value(text, plan) if heard.states else {},
     )

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from execution.conversations.reading import Recalled, recall
+from execution.conversations.recalling import Recalled, recall
 from execution.driving.workbench import Workbench
 from execution.plans.situation import situation_of
 from execution.plans.state import Plan
@@ -26,10 +26,10 @@ from tenants.threads import in_thread
 async def consult(work: Consult, plan: Plan, bench: Workbench) -> Hear | CheckCriterion | Say:
     turn, recalled = plan.walk.turn, Recalled()
     if turn and turn.has_message:
-        recalled = await in_thread(recall)(bench.conversation, turn.number)
+        recalled = await recall(bench.tools.journal, bench.conversation, turn.number)
     if work.call == "hear":
         return await hear(recalled, plan, bench)
-    situation, step = await situation_of(plan, request=recalled.request), current(plan)
+    situation, step = situation_of(plan, request=recalled.request), current(plan)
     assert step is not None
     if work.call == "check":
         return await _check(step, situation, plan, bench)

@@ -12,7 +12,7 @@ from orjson import Fragment
 
 from execution.conversations.machine import CONVERSATION
 from execution.driving import roster
-from execution.log.commits import Append, Commit, Lookup, NewEvent
+from execution.log.commits import Append, Commit, Latest, Lookup, NewEvent
 from execution.log.committer import Committer, new_store
 from execution.log.reading import load, read
 from execution.log.verification import differences
@@ -104,6 +104,19 @@ async def test_a_batch_keeps_its_tenants_apart(writer, ids, make_tenant):
     assert (stored(a)[0], stored(b)[0]) == ([1], [])
     with as_tenant(other):
         assert (stored(a)[0], stored(b)[0]) == ([], [1])
+
+
+async def test_a_lookup_finds_the_latest_events_of_some_types_up_to_a_turn(writer, ids, tenant):
+    written = [("said", 2), ("said", 9), ("other", 9), ("heard", 10), ("said", 11), ("said", 100)]
+    events = [
+        NewEvent(n, type, "test", Fragment(f'{{"turn": {turn}}}'))
+        for n, (type, turn) in enumerate(written, 1)
+    ]
+    await writer.write([commit(append(ids[0], 0, events=events, version=len(events)))])
+    _, [found] = await writer.read(
+        [Lookup(tenant.id, "plan", ids[0], latest=Latest(2, ["said", "heard"], 10))]
+    )
+    assert [(type, data["turn"]) for type, data, _ in found.events] == [("heard", 10), ("said", 9)]
 
 
 async def test_an_append_without_a_view_leaves_the_stored_one(writer, ids):
