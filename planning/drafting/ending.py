@@ -20,7 +20,8 @@ def conclude_draft(written: str, last: Token, *, room: int) -> str | None:
     """
     if "," not in last.text or len(last.rivals) < 2:
         return None
-    if max(Counter(clauses(written.rpartition('"')[2], most=None)).values(), default=0) > MOST_REPEATS:
+    said = Counter(clauses(written.rpartition('"')[2], least_words=2, most=None))
+    if max(said.values(), default=0) > MOST_REPEATS:
         # One of its texts has no end. This is no JSON, so the draft is refused and tried again.
         return written
     if (draft := _closed(so_far := written.rpartition(",")[0])) is None:

@@ -53,20 +53,20 @@ class Completions:
                 if not (response.status == 400 and FILTERED.search(words)):
                     raise turned_away(response.status, words, response.headers)
                 receipt.finish = "refused"
-            elif watched:
-                if text := speech.hear(await _watch(_events(response.content), prompt, receipt)):
-                    yield text
-            elif stream:
-                async for chunk in _events(response.content):
-                    if text := speech.hear(_take(chunk, "delta", receipt)):
-                        yield text
-            else:
+            elif not (stream or watched) or response.content_type == "application/json":
                 # Not orjson, which refuses the lone surrogates that a model can write.
                 whole = json.loads(await response.read())
                 text = speech.hear(_take(whole, "message", receipt))
                 receipt.tokens, receipt.finish = _tokens(whole), receipt.finish or "stop"
                 if text:
                     yield text
+            elif watched:
+                if text := speech.hear(await _watch(_events(response.content), prompt, receipt)):
+                    yield text
+            else:
+                async for chunk in _events(response.content):
+                    if text := speech.hear(_take(chunk, "delta", receipt)):
+                        yield text
         if text := speech.rest():
             yield text
 

@@ -191,9 +191,19 @@ async def test_a_stream_may_hold_comments_and_chunks_without_text(assign, ask, m
         {"choices": [], "usage": {"prompt_tokens": 4, "completion_tokens": 2}},
     ]
     events = "".join(f": busy\r\n\r\ndata:{json.dumps(each, ensure_ascii=False)}\r\n\r\n" for each in chunks)
-    model.script = lambda call: Reply(raw=f"{events}data: [DONE]".encode())
+    model.script = lambda call: Reply(
+        raw=f"{events}data: [DONE]".encode(), headers={"Content-Type": "text/event-stream"}
+    )
     answer = await ask(on_text=lambda text: None)
     assert (answer.text, answer.finish, answer.usage.output_tokens) == ("Grüße " * 30_000 + "Ada", "stop", 2)
+
+
+async def test_a_server_that_does_not_stream_is_read_whole(assign, ask, model):
+    assign()
+    whole = json.dumps({"choices": [{"message": {"content": "Four."}, "finish_reason": "stop"}]}).encode()
+    model.script = lambda call: Reply(raw=whole, headers={"Content-Type": "application/json"})
+    pieces = []
+    assert ((await ask(on_text=pieces.append)).finish, pieces) == ("stop", ["Four."])
 
 
 async def test_a_refusal_of_a_schema_is_not_an_empty_answer(assign, ask, model):
