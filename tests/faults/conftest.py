@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 
@@ -17,6 +19,8 @@ def cluster(_cluster):
     _cluster.member.reset()
     yield _cluster
     _cluster.member.gate.set()
+    for worker in _cluster.workers:
+        worker.process.send_signal(signal.SIGCONT)
 
 
 @pytest.fixture

@@ -31,6 +31,8 @@ def test_queued_turns_end_after_redis_is_emptied_and_postgresql_restarts_during_
         worker.process.send_signal(signal.SIGSTOP)
     for chat in chats:
         chat.say("Buy it")
+        # Nudges close together share a task, and Redis gives each frozen worker one.
+        time.sleep(0.1)
     queue = Redis.from_url(cluster.deployment.env["REDIS_URL"])
     until(lambda: queue.llen("planloom.chats"))
     cluster.redis.start()

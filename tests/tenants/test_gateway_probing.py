@@ -51,7 +51,7 @@ async def test_the_test_call_finds_what_works_and_bills_nobody(api, assign, mode
     assert found(profile)[:2] == (True, True)
     assert profile.probabilities is (api != "anthropic")
     assert profile.tested_at
-    assert profile.seconds > 0
+    assert 0 <= profile.seconds < 10
     assert not ModelCall.objects.exists()
 
 
