@@ -88,6 +88,16 @@ async def test_a_schema_arrives_in_order_and_json_comes_back(api, name, on_text,
     assert ("tools" in call.body) == (name == "claude-3-haiku")
 
 
+@pytest.mark.parametrize(("api", "kept"), [("openai", True), ("ollama", True), ("anthropic", False)])
+async def test_size_keywords_go_only_where_they_are_understood(api, kept, assign, ask, model):
+    assign(api)
+    await ask(
+        schema=closed(ids={"type": "array", "maxItems": 3, "items": {"type": "string", "maxLength": 9}})
+    )
+    ids = model.calls[0].schema["properties"]["ids"]
+    assert ("maxItems" in ids, "maxLength" in ids["items"]) == (kept, kept)
+
+
 @pytest.mark.parametrize(
     ("api", "name", "field"),
     [

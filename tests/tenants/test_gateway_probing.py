@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 
 import pytest
 
@@ -46,12 +47,13 @@ async def test_token_probabilities_come_through(assign, ask, model):
 
 
 async def test_the_test_call_finds_what_works_and_bills_nobody(api, assign, model):
-    model.script = capable
+    # Times are kept to the millisecond, and the mock can answer in less.
+    model.script = lambda call: replace(capable(call), delay=0.005)
     profile = await probe(assign(api, profile={"schemas": False}))
     assert found(profile)[:2] == (True, True)
     assert profile.probabilities is (api != "anthropic")
     assert profile.tested_at
-    assert 0 <= profile.seconds < 10
+    assert profile.seconds > 0
     assert not ModelCall.objects.exists()
 
 
