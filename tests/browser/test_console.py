@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.support.accounts import PASSWORD, new_email
 from tests.support.axe import serious_findings
+from tests.support.navigation import follow
 
 
 def test_an_operator_assigns_in_bulk_and_an_invited_admin_makes_a_key(page, deployment):
@@ -15,8 +16,7 @@ def test_an_operator_assigns_in_bulk_and_an_invited_admin_makes_a_key(page, depl
     def press(label, role="button"):
         """Each page is checked as it is left, so also with what was typed and refused on it."""
         findings.extend(serious_findings(page))
-        with page.expect_navigation():
-            page.get_by_role(role, name=label, exact=True).first.click()
+        follow(page.get_by_role(role, name=label, exact=True).first)
 
     def fill(**values):
         for label, value in values.items():

@@ -7,6 +7,7 @@ from tests.support.accounts import new_email
 from tests.support.axe import serious_findings
 from tests.support.guides import DESERVED, USUAL
 from tests.support.model_server import Reply
+from tests.support.navigation import follow
 from tests.support.team import script
 
 
@@ -132,7 +133,7 @@ def test_the_settings_say_what_the_operators_test_call_found(page, deployment, m
     page.get_by_label("Email").fill(email)
     page.get_by_label("Password").fill(password)
     page.keyboard.press("Enter")
-    page.get_by_role("link", name="fussy").click()
+    follow(page.get_by_role("link", name="fussy"))
     button(page, "Make a test call").click()
     expect(page.get_by_text("left out of every call")).to_be_visible()
 

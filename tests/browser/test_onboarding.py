@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.support.accounts import PASSWORD, new_email
 from tests.support.api import until
 from tests.support.axe import serious_findings
+from tests.support.navigation import follow
 from tests.support.team import script
 
 
@@ -12,8 +13,11 @@ def test_an_operator_sets_up_a_pinned_tenant_and_its_admin_builds_a_team(page, d
     url, operator = deployment.urls[0], new_email()
     page.set_viewport_size({"width": 1440, "height": 900})
 
-    def press(name, role="button"):
-        page.get_by_role(role, name=name, exact=True).click()
+    def press(name):
+        page.get_by_role("button", name=name, exact=True).click()
+
+    def go(name, role="button"):
+        follow(page.get_by_role(role, name=name, exact=True))
 
     def field(label):
         return page.get_by_label(label, exact=True)
@@ -21,30 +25,30 @@ def test_an_operator_sets_up_a_pinned_tenant_and_its_admin_builds_a_team(page, d
     page.goto(f"{url}/operator/endpoints/new/")
     field("Email").fill(operator)
     field("Password").fill(deployment.run("operator", operator).stdout.strip())
-    press("Sign in")
+    go("Sign in")
     for label, value in {"Name": "frankfurt", "Address": model.url, "Model": "chat", "Region": "eu"}.items():
         field(label).fill(value)
-    press("Save")
-    press("Tenants", "link")
-    press("Add tenant", "link")
+    go("Save")
+    go("Tenants", "link")
+    go("Add tenant", "link")
     field("Name").fill("nordic")
     field("Tier").select_option("pro")
     field("Dynamic Planner").check()
     field("Regions").fill("eu")
     for role in ("Chat", "Quick decisions", "Planning"):
         field(role).select_option("frankfurt (eu)")
-    press("Save")
+    go("Save")
     field("Email address").fill(new_email())
-    press("Invite")
+    go("Invite")
     invitation = page.locator("#secret").inner_text()
-    press("Sign out")
+    go("Sign out")
 
     page.goto(invitation)
     field("Password").fill(PASSWORD)
     field("The same again").fill(PASSWORD)
-    press("Accept the invitation")
+    go("Accept the invitation")
     field("Name").fill("research")
-    press("Add agent")
+    go("Add agent")
     expect(page.get_by_text("A team with no member cannot run")).to_be_visible()
     press("Add member")
     field("Name").fill("writer")
@@ -70,7 +74,7 @@ def test_an_operator_sets_up_a_pinned_tenant_and_its_admin_builds_a_team(page, d
     page.get_by_role("textbox", name="Message").fill("Sum up the week")
     page.keyboard.press("Enter")
     expect(page.get_by_role("log")).to_contain_text("A short summary.")
-    press("Conversations", "link")
+    go("Conversations", "link")
     until(lambda: page.reload() and page.get_by_role("row").count())
     expect(page.get_by_role("row").last).to_contain_text("Preview")
     assert page.goto(f"{url}/operator/").status == 403

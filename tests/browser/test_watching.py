@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tests.support.api import until
 from tests.support.axe import serious_findings
 from tests.support.guides import DESERVED, USUAL
+from tests.support.navigation import follow
 from tests.support.team import draft, script, step
 
 
@@ -15,10 +16,10 @@ def test_an_admin_follows_a_user_from_search_to_erasure(page, deployment, api, m
         assert serious_findings(page) == []
 
     def open_page(name):
-        page.get_by_role("navigation", name="Site").get_by_role("link", name=name, exact=True).click()
+        follow(page.get_by_role("navigation", name="Site").get_by_role("link", name=name, exact=True))
 
     def press(name):
-        page.get_by_role("button", name=name, exact=True).click()
+        follow(page.get_by_role("button", name=name, exact=True))
 
     model.script = script(**USUAL | {"judge": DESERVED})
     guided = api.chat("desk", user="watched")
@@ -37,11 +38,11 @@ def test_an_admin_follows_a_user_from_search_to_erasure(page, deployment, api, m
     page.goto(f"{deployment.urls[0]}/admin/approvals/")
     page.get_by_label("Email").fill(email)
     page.get_by_label("Password").fill(password)
-    page.keyboard.press("Enter")
+    press("Sign in")
     request = page.locator("section", has_text="smithereens")
     expect(request).to_contain_text("find done")
     look()
-    request.get_by_role("button", name="Approve").click()
+    follow(request.get_by_role("button", name="Approve"))
     chat.replies()
     assert service.steps() == ["find", "find", "refund"]
 
@@ -51,13 +52,13 @@ def test_an_admin_follows_a_user_from_search_to_erasure(page, deployment, api, m
     found = page.get_by_role("link", name="My kettle arrived")
     until(lambda: page.reload() and found.count())
     look()
-    found.click()
+    follow(found)
     expect(page.get_by_text("A draft was rejected")).to_be_visible()
     look()
-    page.get_by_role("link", name="A drafted plan").first.click()
+    follow(page.get_by_role("link", name="A drafted plan").first)
     expect(page.get_by_role("row", name="Do find").get_by_role("img")).to_have_count(2)
     look()
-    page.get_by_role("listitem").filter(has_text="waits for approval by staff").get_by_role("link").click()
+    follow(page.get_by_role("listitem").filter(has_text="waits for approval by staff").get_by_role("link"))
     expect(page.get_by_role("listitem").filter(has_text="Do refund")).to_contain_text("Waiting")
     look()
 
@@ -71,7 +72,7 @@ def test_an_admin_follows_a_user_from_search_to_erasure(page, deployment, api, m
     page.get_by_role("textbox", name="User").fill("watched")
     press("Find their data")
     with page.expect_download() as download:
-        press("Export as a ZIP archive")
+        page.get_by_role("button", name="Export as a ZIP archive").click()
     assert {name.partition("/")[0] for name in ZipFile(download.value.path()).namelist()} == {
         chat.id,
         guided.id,
