@@ -16,8 +16,9 @@ from tests.support.api import Api, until
 from tests.support.deployment import Deployment
 from tests.support.guides import USUAL
 from tests.support.model_server import Call, ModelServer, Reply
+from tests.support.ports import free_port
 from tests.support.projects import ANALYSIS, analyst
-from tests.support.services import Postgres, Redis, free_port
+from tests.support.services import Postgres, Redis
 from tests.support.team import MemberService, draft, step
 
 TENANTS = ("north", "south")

@@ -25,7 +25,7 @@ from tests.support.accounts import (
     visitor,
 )
 from tests.support.identity_provider import IdentityProvider
-from tests.support.services import free_port
+from tests.support.ports import free_port
 
 TWO_FACTOR = "/accounts/two-factor/"
 

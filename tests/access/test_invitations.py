@@ -26,7 +26,7 @@ from tests.support.accounts import (
     visitor,
 )
 from tests.support.people import signed_in
-from tests.support.services import free_port
+from tests.support.ports import free_port
 
 pytestmark = pytest.mark.both_modes
 

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from tests.support.api import until
 from tests.support.deployment import PLANLOOM
 from tests.support.manual import FENCED, PAGES
-from tests.support.services import free_port
+from tests.support.ports import free_port
 from tests.support.team import draft, script, step
 
 

@@ -17,8 +17,8 @@ from tests.support.api import until
 from tests.support.deployment import PLANLOOM
 from tests.support.guides import USUAL
 from tests.support.model_server import Reply
+from tests.support.ports import free_port
 from tests.support.projects import Project, analyst, at_stage
-from tests.support.services import free_port
 from tests.support.team import draft, script, step
 from tests.support.tokens import expiring
 

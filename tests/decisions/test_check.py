@@ -8,7 +8,7 @@ from django.core.management import CommandError, call_command
 
 from tests.support.guides import DESERVED, USUAL
 from tests.support.model_server import Reply
-from tests.support.services import free_port
+from tests.support.ports import free_port
 from tests.support.team import draft, script, step
 
 PASSING = """

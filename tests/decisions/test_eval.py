@@ -13,7 +13,7 @@ from planning.prompts.rendering import _templates
 from tenants.models import Endpoint
 from tests.support.guides import DESERVED, USUAL
 from tests.support.model_server import Reply
-from tests.support.services import free_port
+from tests.support.ports import free_port
 from tests.support.team import draft, script, step
 
 TEAM = [

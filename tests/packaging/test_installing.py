@@ -14,7 +14,7 @@ import pytest
 
 from tests.support.api import Api
 from tests.support.model_server import ModelServer
-from tests.support.services import free_port
+from tests.support.ports import free_port
 from tests.support.team import script
 from tests.support.visitor import Visitor
 

@@ -16,7 +16,7 @@ import pytest
 
 from planloom.demo.daemons import is_listening
 from tests.support.model_server import ModelServer
-from tests.support.services import free_port
+from tests.support.ports import free_port
 from tests.support.visitor import Visitor
 
 CHAT_ADDRESS = re.compile(r"(http://\S+)/chat/#key=(\S+)&agent=(\S+)")

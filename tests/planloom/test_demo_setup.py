@@ -5,19 +5,20 @@ import json
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 import pytest
 from huggingface_hub import constants
 
 from planloom.demo import address
-from planloom.demo.daemons import daemon, free_port, is_listening
+from planloom.demo.daemons import daemon, is_listening
 from planloom.demo.errors import SetupError
 from planloom.demo.own_model import doubts_about
 from planloom.demo.programs import NODE, locate
 from planloom.demo.weights import WEIGHTS, download
+from tests.support.api import until
 from tests.support.loopback import Handler, LoopbackServer
+from tests.support.ports import free_port
 
 CONTENT = b"0123456789" * 100
 
@@ -90,10 +91,7 @@ def test_a_daemon_and_its_children_end_with_their_owner(tmp_path, killed):
         assert owner.stdout.readline() == b"ready\n"
         if killed:
             owner.kill()
-    deadline = time.monotonic() + 10
-    while is_listening(port):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    until(lambda: not is_listening(port))
 
 
 def test_a_daemon_that_dies_at_start_is_quoted(tmp_path):
@@ -115,7 +113,7 @@ def test_a_program_that_is_too_old_or_incomplete_is_passed_over(tmp_path, monkey
 
 
 def test_the_default_port_gives_way_when_it_is_busy(monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as busy:
+    with socket.create_server(("127.0.0.1", free_port())) as busy:
         monkeypatch.setattr(address, "DEFAULT_PORT", busy.getsockname()[1])
         assert address.choose_port("127.0.0.1", None) != address.DEFAULT_PORT
     assert address.choose_port("127.0.0.1", None) == address.DEFAULT_PORT

@@ -22,7 +22,7 @@ from tenants.resealing import reseal_all
 from tenants.sealing import seal, unseal
 from tests.support.api import until
 from tests.support.deployment import Deployment, sql
-from tests.support.services import free_port
+from tests.support.ports import free_port
 from tests.support.shops import AGENTS, Shop
 from tests.support.team import script
 

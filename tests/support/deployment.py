@@ -15,7 +15,7 @@ from pathlib import Path
 import psycopg
 
 from tests.support.api import Api, until
-from tests.support.services import free_port
+from tests.support.ports import free_port
 
 PLANLOOM = Path(sys.executable).with_name("planloom")
 LEASE_SECONDS = 2
@@ -31,7 +31,7 @@ class Deployment:
         self.program = [PLANLOOM]
         if self.production:
             self.env["DATABASE_URL"] = postgres.new_database()
-            self.env["REDIS_URL"] = f"{redis.url[:-1]}{next(_redis_databases) % 15 + 1}"
+            self.env["REDIS_URL"] = f"{redis.url[:-1]}{next(_redis_databases)}"
         self.ports = [free_port() for _ in range(2 if self.production else 1)]
         self.webs, self.workers, self._started = [], [], []
 

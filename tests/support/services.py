@@ -12,12 +12,13 @@ from typing import Self
 
 import psycopg
 
-from planloom.demo.daemons import daemon, free_port, is_listening
+from planloom.demo.daemons import daemon, is_listening
 from planloom.demo.errors import SetupError
 from planloom.demo.local_model import LocalModel, local_model
 from planloom.demo.programs import POSTGRES, REDIS, cache_folder, locate
+from tests.support.ports import free_port
 
-__all__ = ["Postgres", "Redis", "free_port", "tiny_model"]
+__all__ = ["Postgres", "Redis", "tiny_model"]
 
 
 def tiny_model() -> AbstractContextManager[LocalModel]:
@@ -127,6 +128,8 @@ class Redis(Service):
                 str(self.port),
                 "--save",
                 "",
+                "--databases",
+                "1000",
                 "--appendonly",
                 "no",
             ],

@@ -11,7 +11,7 @@ from tenants.gateway.probing import EXPECTED, SCHEMA, probe
 from tenants.gateway.profile import Profile
 from tenants.models import ModelCall
 from tests.support.model_server import Reply
-from tests.support.services import free_port
+from tests.support.ports import free_port
 
 OPTIONAL = ("logprobs", "temperature", "response_format")
 EVERYTHING = {"temperature": 0.1, "probabilities": True, "schema": SCHEMA}
