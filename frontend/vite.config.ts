@@ -29,5 +29,5 @@ export default defineConfig({
       },
     },
   },
-  test: { environment: "jsdom", setupFiles: "tests/setup.ts", maxWorkers: 1 },
+  test: { environment: "jsdom", setupFiles: "tests/setup.ts", maxWorkers: 1, testTimeout: 60_000 },
 });

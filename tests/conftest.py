@@ -3,6 +3,7 @@
 import os
 import tempfile
 import threading
+import time
 import uuid
 from contextlib import ExitStack
 
@@ -11,11 +12,13 @@ import pytest
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.core.management import call_command
 from django.db.backends.signals import connection_created
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.support.fixtures"]
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
 
 
@@ -91,3 +94,10 @@ def tenant(make_tenant):
     tenant = make_tenant()
     with as_tenant(tenant.id):
         yield tenant
+
+
+@pytest.fixture
+def one_day():
+    """For a test that counts by day or month. In the last minute before midnight UTC, it waits."""
+    if (left := -time.time() % 86_400) < 60:
+        time.sleep(left + 1)

@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.api import PATIENCE
 from tests.support.browser import chromium_path
 
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(scope="module")

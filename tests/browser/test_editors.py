@@ -34,7 +34,7 @@ def test_a_guide_gets_knowledge_and_a_storyline_that_is_previewed_and_published(
     model.script, page = script(**USUAL), admin
     page.get_by_role("radio", name="Guide").check()
     page.get_by_label("Name").fill("returns")
-    button(page, "Add agent").click()
+    follow(button(page, "Add agent"))
     page.get_by_role("link", name="Knowledge").click()
     (tmp_path / "Hours.md").write_bytes(b"\xef\xbb\xbfOpen\r\ndaily")
     (tmp_path / "Old.txt").write_bytes("Café".encode("cp1252"))
@@ -80,7 +80,7 @@ def test_a_guide_gets_knowledge_and_a_storyline_that_is_previewed_and_published(
 def test_the_second_of_two_editors_is_told_and_chooses(admin):
     first, second = admin, admin.context.new_page()
     first.get_by_label("Name").fill("shared")
-    button(first, "Add agent").click()
+    follow(button(first, "Add agent"))
     expect(first.get_by_text("A team with no member cannot run")).to_be_visible()
     second.goto(first.url)
     for page, steps in ((first, "3"), (second, "4")):
@@ -100,12 +100,13 @@ def test_one_click_turns_a_generated_plan_into_a_draft_storyline(admin, deployme
     model.script = script(**{**USUAL, "judge": DESERVED})
     admin.get_by_role("radio", name="Guide").check()
     admin.get_by_label("Name").fill("papers")
-    button(admin, "Add agent").click()
+    follow(button(admin, "Add agent"))
     expect(admin.get_by_text("Saved as version 1")).to_be_visible()
     chat = deployment.api("acme").chat("papers")
     chat.ask("I want to start a company and I am lost")
     chat.answer("offer", accept=True)
     form = chat.card("form")
+    chat.settled()
     chat.answer("form", values={form["fields"][0]["id"]: "X1"})
     chat.settled()
 
@@ -134,7 +135,7 @@ def test_the_settings_say_what_the_operators_test_call_found(page, deployment, m
     page.get_by_label("Password").fill(password)
     page.keyboard.press("Enter")
     follow(page.get_by_role("link", name="fussy"))
-    button(page, "Make a test call").click()
+    follow(button(page, "Make a test call"))
     expect(page.get_by_text("left out of every call")).to_be_visible()
 
     page.goto(f"{deployment.urls[0]}/admin/agents/desk/")

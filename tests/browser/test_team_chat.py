@@ -1,6 +1,7 @@
 """The chat page, following a team's turn."""
 
 import json
+from threading import Event
 
 import pytest
 from playwright.sync_api import expect
@@ -14,10 +15,12 @@ pytestmark = pytest.mark.both_modes
 def test_the_page_follows_a_plan_through_a_reload_to_its_answer(page, open_chat, model, service):
     plan = draft(step("a"), step("b", "a", do="hold"), step("c", "b", member="writer"))
     model.script = script(
-        draft=Reply(json.dumps(plan), delay=1), chat="**Bold** <img src=x onerror=alert(1)>"
+        draft=Reply(json.dumps(plan), gates={0: (drafted := Event())}),
+        chat="**Bold** <img src=x onerror=alert(1)>",
     )
     open_chat("team")("Look it up, then write")
     expect(page.get_by_test_id("badge")).to_have_text("Drafting plan")
+    drafted.set()
 
     for _ in ("before the reload", "after it"):
         expect(page.get_by_test_id("banner")).to_have_text("Step 2 of 3: Do b")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.api import until
-from tests.support.axe import serious_findings
+from tests.support.axe import come_to_rest, serious_findings
 from tests.support.guides import USUAL
 from tests.support.host_site import HostSite
 from tests.support.manual import example, examples_on
@@ -92,6 +92,7 @@ def test_the_launcher_works_by_keyboard_and_fills_a_phone(page, site, visit, mod
     visit(f'client-key="{site.key}" agent="intake" launcher')
     launcher, panel = page.get_by_role("button", name="Open chat"), page.get_by_role("dialog")
     expect(launcher).to_be_visible()
+    come_to_rest(page)
     assert (launcher.bounding_box()["width"], calls) == (56, [])
     page.evaluate("window.heard = []; addEventListener('keydown', ({ key }) => heard.push(key))")
     for key in ("Tab", "Tab", "Enter"):
@@ -108,6 +109,7 @@ def test_the_launcher_works_by_keyboard_and_fills_a_phone(page, site, visit, mod
     page.emulate_media(color_scheme="dark")
     page.keyboard.press("Enter")
     expect(page.locator("dialog:modal")).to_be_visible()
+    come_to_rest(page)
     assert panel.bounding_box() == {"x": 0, "y": 0, **PHONE}
     page.get_by_label("Your name").fill("Ada")
     page.keyboard.press("Enter")
@@ -197,7 +199,8 @@ def test_a_developers_mistakes_say_what_to_do(page, site, visit, deployment, api
         change = "(chat, all) => Object.entries(all).forEach((each) => chat.setAttribute(...each))"
         page.locator("planloom-chat").evaluate(change, attributes)
         expect(page.get_by_role("alert")).to_contain_text(advice)
-        assert any(advice in line for line in logged)
+        # Playwright hands over the console's lines only during a call.
+        until(lambda advice=advice: page.title() and any(advice in line for line in logged))
     assert f"Bearer {api.secret}" not in bearers
 
 

@@ -58,11 +58,8 @@ def test_revise_then_execute_with_a_failed_node(page, deployment, model, tmp_pat
     expect(canvas.get_by_test_id("node")).to_have_count(3)
     button(page.get_by_test_id("plan-card"), "Execute").click()
     expect(canvas.get_by_test_id("badge")).to_have_text("Complete", timeout=60_000)
-    assert [node.get_attribute("data-status") for node in canvas.get_by_test_id("node").all()] == [
-        "failed",
-        "skipped",
-        "done",
-    ]
+    for index, status in enumerate(("failed", "skipped", "done")):
+        expect(canvas.get_by_test_id("node").nth(index)).to_have_attribute("data-status", status)
     expect(page.get_by_test_id("plan-card").get_by_test_id("banner")).to_have_text(
         "1 of 3 steps completed, 1 failed, 1 skipped"
     )

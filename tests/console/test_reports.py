@@ -79,6 +79,7 @@ def test_a_bad_period_is_explained(operator, query):
     assert operator.get("/operator/billing/usage.csv", query).status_code == 400
 
 
+@pytest.mark.usefixtures("one_day")
 async def test_residency_reports_the_calls_that_were_really_made(operator, make_tenant, tools, monkeypatch):
     async def answer(request):
         return web.Response()
@@ -99,7 +100,7 @@ async def test_residency_reports_the_calls_that_were_really_made(operator, make_
         called(at=timezone.now())
         called(at=timezone.now(), endpoint="virginia", region="us")
 
-    query = {"tenant": tenant.slug, "first": "2026-01-01"}
+    query = {"tenant": tenant.slug, "first": str(timezone.now().date())}
     rows = rows_of(operator.get("/operator/residency/report.csv", query))
     assert [(row["kind"], row["destination"], row["standing"]) for row in rows] == [
         ("model", "virginia (small)", "outside"),
@@ -113,6 +114,7 @@ async def test_residency_reports_the_calls_that_were_really_made(operator, make_
     assert "1 call went outside" in operator.get("/operator/residency/", query).text
 
 
+@pytest.mark.usefixtures("one_day")
 async def test_counts_are_written_while_running_and_outlast_a_failed_write(tenant, monkeypatch):
     def failing_once(batch, add=tally._add):
         monkeypatch.setattr(tally, "_add", add)
@@ -152,6 +154,7 @@ def test_health_shows_workers_waiting_work_stalls_and_errors(operator, tenant):
     assert [str(each.id) in page.text for each in (waiting, stalled, fine)] == [True, True, False]
 
 
+@pytest.mark.usefixtures("one_day")
 def test_every_list_takes_a_fixed_number_of_queries(operator, make_tenant, make_endpoint):
     tenant = make_tenant()
     admin = signed_in("admin", tenant)

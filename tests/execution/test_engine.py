@@ -1,6 +1,7 @@
 """The engine, in process, when what it holds is taken from under it."""
 
 import asyncio
+import gc
 
 import pytest
 
@@ -24,6 +25,9 @@ async def test_a_stream_that_is_erased_in_mid_step_is_dropped_quietly(tenant, ca
         assert not work_fails
         return FinishStep(work.step, "Done")
 
+    # What earlier tests left behind may log as it is collected.
+    gc.collect()
+    caplog.clear()
     erased = asyncio.Event()
     async with journal_on() as journal:
         plan = await start_plan(journal, chat := await converse(journal))

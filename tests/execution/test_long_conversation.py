@@ -42,6 +42,8 @@ def spent(monkeypatch):
         return execute(cursor, *arguments)
 
     monkeypatch.setattr(CursorWrapper, "_execute", counted)
+    # Past this age the configuration's stamp is read again, which would make the count depend on the clock.
+    monkeypatch.setattr("execution.log.committer.RECENT_SECONDS", 600)
     return spent
 
 

@@ -2,6 +2,7 @@
 
 import json
 from itertools import pairwise
+from threading import Event
 
 import pytest
 
@@ -39,10 +40,11 @@ def test_consent_precedes_drafting_and_code_bounds_each_step(api, model, answers
 
 
 def test_the_reply_does_not_wait_for_the_judge(api, answers):
-    answers(judge=Reply(json.dumps(DESERVED), delay=1.5))
+    answers(judge=Reply(json.dumps(DESERVED), gates={0: (judged := Event())}))
     chat = api.chat("desk")
     chat.ask(LOST)
     assert chat.state()["cards"] == []
+    judged.set()
     assert chat.card("offer")
 
 
@@ -147,6 +149,7 @@ def test_a_nested_plan_survives_a_restart_and_the_parent_resumes_with_its_ticks(
         chat.settled()
         chat.answer("offer", accept=True)
         chat.replies(2)
+        until(deployment.is_idle)
         before = chat.state()
         assert [plan["steps"][-1]["status"] for plan in before["plans"]] == ["waiting", "running"]
         deployment.engine.kill()

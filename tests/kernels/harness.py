@@ -10,6 +10,7 @@ import orjson
 import uvloop
 
 from execution.kernels.kernel import Kernel, Limits
+from execution.kernels.scratch import Scratch
 
 PYTHON = Path(sys.executable)
 CHECKOUT = Path(__file__).parents[2]
@@ -58,3 +59,9 @@ def assert_stopped(result, words, *, lost):
     assert words in result.error
     assert words in result.outputs[-1]["evalue"]
     assert (result.limit, result.kernel_lost) == (True, lost)
+
+
+def scratches_holding(name):
+    probe = Scratch()
+    probe.remove()
+    return list(probe.path.parent.glob(f"planloom-kernel-*/project/{name}"))

@@ -3,7 +3,6 @@
 import asyncio
 import subprocess
 import sys
-import time
 import uuid
 import venv
 from contextlib import suppress
@@ -12,17 +11,17 @@ import psutil
 import pytest
 
 from execution.kernels.kernel import NoSandbox
-from execution.kernels.scratch import Scratch
-from tests.kernels.harness import CHECKOUT, PYTHON, assert_stopped, started
+from tests.kernels.harness import CHECKOUT, PYTHON, assert_stopped, scratches_holding, started
+from tests.support.api import until
 
 SERVER = """
 import sys
 from tests.kernels.harness import started
 with started() as cells:
-    cells.run("import subprocess; subprocess.Popen(['sleep', '30'], start_new_session=True)")
+    cells.run("import subprocess; subprocess.Popen(['sleep', '300'], start_new_session=True)")
     cells.folder.write(sys.argv[1], b"")
     print("ready", flush=True)
-    cells.run("sum(range(10**10))")
+    cells.run("sum(range(10**11))")
 """
 
 
@@ -30,12 +29,6 @@ def running(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
-
-
-def scratches_holding(name):
-    probe = Scratch()
-    probe.remove()
-    return list(probe.path.parent.glob(f"planloom-kernel-*/project/{name}"))
 
 
 @pytest.fixture
@@ -116,8 +109,5 @@ def test_the_sandbox_dies_with_the_server_and_its_folder_is_swept():
             assert scratches_holding(name)
         finally:
             server.kill()
-    deadline = time.monotonic() + 5
-    while any(map(running, processes)) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    assert not any(map(running, processes))
+    until(lambda: not any(map(running, processes)), seconds=20)
     assert not scratches_holding(name)

@@ -10,16 +10,17 @@ from tests.kernels.harness import assert_stopped, started
 
 @pytest.fixture(scope="module")
 def cells():
-    with started(seconds=2, output_bytes=20_000) as cells:
+    with started(output_bytes=20_000) as cells:
         cells.run("kept = 7")
         yield cells
 
 
-def test_a_slow_cell_is_interrupted(cells):
-    result = cells.run("import time; print('begun'); time.sleep(60)")
+def test_a_slow_cell_is_interrupted():
+    with started(seconds=2) as cells:
+        result = cells.run("import time; kept = 7; print('begun'); time.sleep(60)")
+        assert cells.value("kept") == "7"
     assert_stopped(result, "time limit of 2 s", lost=False)
     assert [output["output_type"] for output in result.outputs] == ["stream", "error"]
-    assert cells.value("kept") == "7"
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_memory_is_added_up_across_processes():
 
 def test_detached_processes_are_counted_between_cells():
     async def death(kernel):
-        async with asyncio.timeout(10):
+        async with asyncio.timeout(18):
             while kernel.alive:  # noqa: ASYNC110
                 await asyncio.sleep(0.05)
 

@@ -7,6 +7,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
+
 from execution.kernels.sandbox import find_bubblewrap
 from execution.kernels.scratch import kernel_user, open_to_all
 from tests.kernels.harness import CHECKOUT, PYTHON
@@ -31,6 +33,7 @@ def mounts_that_reveal(paths, stage):
 # Anyone else has just run them as an ordinary user.
 if owner := kernel_user():
 
+    @pytest.mark.timeout(600)
     def test_the_sandbox_holds_for_an_ordinary_user(tmp_path):
         bubblewrap = find_bubblewrap(PYTHON)
         needed = {CHECKOUT, Path(sys.prefix), Path(sys.base_prefix), Path(sys.base_prefix).resolve()}

@@ -90,7 +90,8 @@ async def test_data_sets_are_public_ranked_clean_and_few(mock, via):
     ],
 )
 async def test_a_failed_search_is_explained(mock, via, monkeypatch, source, path, reply, words):
-    monkeypatch.setattr(sources, "SEARCH_SECONDS", 1)
+    if reply.delay:
+        monkeypatch.setattr(sources, "SEARCH_SECONDS", 1)
     mock.replies[path] = reply
     with pytest.raises(SourceError, match=words):
         await search(source, "penguins", **via)

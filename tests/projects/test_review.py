@@ -1,6 +1,7 @@
 """Drafting a notebook plan, and the verdicts on it."""
 
 import json
+from threading import Event
 
 import pytest
 
@@ -157,9 +158,10 @@ def test_typed_replies_are_verdicts_and_never_start_a_second_plan(in_review, mod
 
 
 def test_an_approval_typed_before_the_draft_was_seen_approves_nothing(project, model):
-    model.script = analyst(draft=lambda call: Reply(json.dumps(ANALYSIS), delay=0.5))
+    model.script = analyst(draft=Reply(json.dumps(ANALYSIS), gates={0: (drafted := Event())}))
     chat = project.chat()
     chat.say("Add it up", plan=True), chat.say("go ahead", plan=True)
+    drafted.set()
     assert "not ready when you wrote that" in chat.replies(2)[1]
     assert [plan["stage"] for plan in chat.state()["plans"]] == ["review"]
     assert [purpose(call) for call in model.calls] == ["draft"]

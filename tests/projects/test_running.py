@@ -3,12 +3,13 @@
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from uuid import UUID
+from uuid import UUID, uuid4
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from tests.kernels.harness import scratches_holding
 from tests.support.api import until
 from tests.support.deployment import sql
 from tests.support.model_server import Reply
@@ -183,12 +184,15 @@ def test_a_stalled_plan_is_resumed_once_and_reruns_only_what_is_needed(deploy, m
 
 
 def test_an_upload_made_while_a_cell_runs_is_not_overwritten_by_it(project):
+    flag = uuid4().hex
     project.add(
-        "import time\nopen('d.txt', 'w').write('cell')\nprint('waiting', flush=True)\ntime.sleep(1.5)"
+        f"import os, time\nopen('d.txt', 'w').write('cell')\nopen('{flag}', 'w').close()\n"
+        f"print('waiting', flush=True)\nwhile os.path.exists('{flag}'): time.sleep(0.02)"
     )
     project.call("POST", "/run", {"scope": "all"})
     until(lambda: project.printed() == ["waiting"], seconds=60)
     project.call("PUT", "/files/d.txt", b"upload")
+    scratches_holding(flag)[0].unlink()
     until(lambda: "d.txt was not kept" in project.printed()[0])
     assert project.call("GET", "/files/d.txt") == b"upload"
 

@@ -81,7 +81,7 @@ def last_event(response):
 def test_a_thread_streams_replies_and_shows_its_plan(run, api, model, service):
     thread = {"url": f"{api.url}/api/v1/agents/team/ag-ui?user=ann", "secret": api.secret}
     thread["threadId"] = str(uuid.uuid4())
-    model.script = script("small_talk", quick=Reply("Hello to you too", piece_delay=0.1))
+    model.script = script("small_talk", quick=Reply("Hello to you too", piece_delay=0.3))
     first = run(text="Hi", **thread)
     assert (first.error, first.outcome) == (None, {"type": "success"})
     assert sum(event["type"] == "TEXT_MESSAGE_CONTENT" for event in first.events) > 1

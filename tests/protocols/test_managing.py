@@ -115,6 +115,7 @@ def test_answering_while_paging_skips_no_approval(call, history):
     assert ([each["plan"] for each in rest["results"]], rest["next_after"]) == (plans[2:], None)
 
 
+@pytest.mark.usefixtures("one_day")
 def test_usage_has_a_row_for_each_day(call, history):
     history.answer(history.start(), "Hello")
     days = pages(call, f"/usage?since={timezone.now().date() - timedelta(2)}")

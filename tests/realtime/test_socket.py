@@ -2,11 +2,13 @@
 
 import json
 import time
+from threading import Event
 
 import pytest
 from websockets import ConnectionClosed
 
 from tests.support.api import Socket, until
+from tests.support.model_server import Reply
 from tests.support.team import draft, script, step
 
 pytestmark = pytest.mark.both_modes
@@ -55,13 +57,14 @@ def test_a_client_that_reconnects_all_the_time_gets_each_message_once(chat, mode
 
 @pytest.mark.production
 def test_a_socket_that_idles_for_thirty_seconds_on_redis_still_receives(chat, model):
-    model.script = script("small_talk", quick="Still here")
+    model.script = script("small_talk", quick=Reply("Still here", gates={2: (heard := Event())}))
     with chat.listen() as socket:
         time.sleep(30)
         chat.say("Hello?")
-        socket.reply()
-    # Deltas travel through Redis alone, so this cannot be the log healing a dead subscription.
-    assert "".join(delta["text"] for delta in socket.seen("delta")) == "Still here"
+        # Deltas travel through Redis alone, so this cannot be the log healing a dead subscription.
+        socket.wait_for_text("Still here")
+        heard.set()
+        assert socket.reply()["text"] == "Still here"
 
 
 @pytest.mark.parametrize("who", ["wrong token", "someone else", "no hello"])

@@ -137,6 +137,7 @@ def test_requests_that_arrive_at_once_take_no_more_of_the_burst_than_they_use(py
         assert all(threads.map(lambda each: each.take(bucket), processes * 32))
 
 
+@pytest.mark.usefixtures("one_day")
 def test_the_monthly_quota_is_exact_under_a_race_and_erasing_gives_nothing_back(shop):
     key = shop.key()
     earlier, preview = key.chat(), key.chat()
@@ -154,6 +155,7 @@ def test_the_monthly_quota_is_exact_under_a_race_and_erasing_gives_nothing_back(
     preview.say("Conversations under way go on")
 
 
+@pytest.mark.usefixtures("one_day")
 def test_last_month_and_a_refused_start_do_not_count_but_an_unknown_outcome_does(tenant):
     def start(error):
         with one_conversation(1, started_since=lambda month: 0):

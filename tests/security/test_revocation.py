@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 
-import jwt
 import pytest
 from django.conf import settings
 from django.db import connection
@@ -19,10 +18,10 @@ from tenants.models import Person, Tenant
 from tenants.people.credentials import reset_password
 from tenants.people.enrolling import Newcomer, enrol
 from tenants.problems import Unauthenticated
-from tenants.sealing import derived_keys
 from tests.security.wire import dismissal, hello
 from tests.support.api import until
 from tests.support.deployment import sql
+from tests.support.tokens import expiring
 
 pytestmark = pytest.mark.both_modes
 
@@ -59,9 +58,8 @@ def test_a_suspended_tenant_is_refused_until_it_is_reinstated(shop):
 
 
 def test_a_socket_ends_with_its_token(shop):
-    chat, key = shop.key().chat(), derived_keys("tokens")[0]
-    claims = jwt.decode(chat.user.secret, key, ["HS256"])
-    brief = jwt.encode({**claims, "exp": int(time.time()) + 3}, key)
+    chat = shop.key().chat()
+    brief = expiring(chat.user.secret, 5)
     with hello(chat, brief) as socket:
         assert socket.next()["type"] == "snapshot"
         assert dismissal(socket) == ("token_expired", 4401)

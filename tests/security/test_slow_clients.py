@@ -8,7 +8,7 @@ import psutil
 import pytest
 from websockets import ConnectionClosed
 
-from tests.security.wire import dismissal
+from tests.security.wire import dismissal, hello
 from tests.support.api import Socket, until
 from tests.support.deployment import Deployment
 from tests.support.shops import new_shops
@@ -145,5 +145,10 @@ def test_sockets_are_capped_for_a_visitor_a_tenant_and_the_server(shops):
                     extra.send(type="hello", token=chat.user.secret)
                 assert dismissal(extra) == ("too_many_sockets", 4429)
                 assert extra.frames[-1]["detail"].startswith(who)
-    with visitor.listen():
-        pass
+
+    def is_let_in():
+        with suppress(ConnectionClosed), hello(visitor) as returned:
+            return returned.next()["type"] == "snapshot"
+
+    # The server gives a socket's place back a moment after it has answered its close.
+    until(is_let_in)

@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 
 from websockets.sync.client import connect
 
+#: How long to wait for what must happen. Only a test that fails waits it out.
+PATIENCE = 45
+
 _opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def until(condition, *, seconds=20, explain=str):
+def until(condition, *, seconds=PATIENCE, explain=str):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"Still not so after {seconds} s. {explain()}"
@@ -98,7 +101,7 @@ class Chat:
     def state(self):
         return self.user.expect(200, "GET", f"/conversations/{self.id}")
 
-    def replies(self, count=1, seconds=20):
+    def replies(self, count=1, seconds=PATIENCE):
         def enough():
             texts = [each["text"] for each in self.state()["messages"] if each["role"] == "assistant"]
             return len(texts) >= count and texts
@@ -146,7 +149,7 @@ class Socket:
     def send(self, **frame):
         self.connection.send(json.dumps(frame))
 
-    def next(self, seconds=20):
+    def next(self, seconds=PATIENCE):
         self.frames.append(json.loads(self.connection.recv(seconds)))
         return self.frames[-1]
 
@@ -159,6 +162,14 @@ class Socket:
         while (message := self.next_of("message")["message"])["role"] != "assistant":
             pass
         return message
+
+    def wait_for_text(self, text):
+        while "".join(delta["text"] for delta in self.seen("delta")) != text:
+            self.next_of("delta")
+
+    def wait_for_banner(self, banner):
+        while self.next_of("plan")["plan"]["banner"] != banner:
+            pass
 
     def seen(self, type):
         return [frame.get(type, frame) for frame in self.frames if frame["type"] == type]

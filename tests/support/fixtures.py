@@ -7,7 +7,7 @@ import pytest
 from tests.support.api import until
 from tests.support.deployment import Deployment
 from tests.support.model_server import ModelServer
-from tests.support.services import free_port
+from tests.support.ports import free_port
 from tests.support.sources import MockSources
 from tests.support.team import MemberService, bundle, script
 from tests.support.tool_server import ToolServer
@@ -49,7 +49,7 @@ def tools(_tools):
 def model(_model, request):
     _model.calls.clear()
     _model.script = script()
-    deployment = request.getfixturevalue("deployment") if "deployment" in request.fixturenames else None
+    deployment = _deployment_of(request)
     yield _model
     # Work can follow a reply, as the judge does, and must not reach the next test's script.
     if deployment:
@@ -57,10 +57,18 @@ def model(_model, request):
 
 
 @pytest.fixture
-def service(_service):
+def service(_service, request):
     _service.reset()
+    deployment = _deployment_of(request)
     yield _service
     _service.gate.set()
+    # The steps that this lets go must not count among the next test's visits.
+    if deployment:
+        until(deployment.is_idle)
+
+
+def _deployment_of(request):
+    return request.getfixturevalue("deployment") if "deployment" in request.fixturenames else None
 
 
 @pytest.fixture(scope="session")

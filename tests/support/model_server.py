@@ -58,6 +58,7 @@ class Reply:
     """`finish` is in OpenAI's words, and None ends a stream without one. `raw` replaces the whole body.
 
     `doubts` holds, for a word of the text, the probability of each word that might have stood in its place.
+    `gates` holds, for a number of words, what the test must set before the reply goes on from there.
     """
 
     text: str = ""
@@ -66,6 +67,7 @@ class Reply:
     headers: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     delay: float = field(default=0, kw_only=True)
     piece_delay: float = field(default=0, kw_only=True)
+    gates: Mapping[int, threading.Event] = field(default_factory=dict, kw_only=True)
     hang: bool = field(default=False, kw_only=True)
     hang_after: int | None = field(default=None, kw_only=True)
     thinking: str = field(default="", kw_only=True)
@@ -234,6 +236,7 @@ class ModelServer:
         self.calls.append(call)
         reply = await self._reply_to(call)
         await asyncio.sleep(reply.delay)
+        await _pass_gate(reply, 0)
         if reply.hang or (reply.hang_after is not None and not call.stream):
             await asyncio.Future()
         dialect = (_Anthropic if call.path.endswith("/messages") else _OpenAI)(call, reply)
@@ -257,15 +260,22 @@ class ModelServer:
         return answer if isinstance(answer, Reply) else Reply(answer)
 
 
+async def _pass_gate(reply: Reply, words: int) -> None:
+    # Polled, since a thread that waited would outlive a cancelled call.
+    while words in reply.gates and not reply.gates[words].is_set():  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+
+
 async def _stream(request: web.Request, dialect: _OpenAI | _Anthropic) -> web.StreamResponse:
     reply = dialect.reply
     response = web.StreamResponse(headers={"Content-Type": "text/event-stream", **reply.headers})
     try:
         await response.prepare(request)
         await response.write(dialect.opening().encode())
-        for piece in dialect.pieces[: reply.hang_after]:
+        for written, piece in enumerate(dialect.pieces[: reply.hang_after], 1):
             await asyncio.sleep(reply.piece_delay)
             await response.write(dialect.piece(piece).encode())
+            await _pass_gate(reply, written)
         if reply.hang_after is not None:
             await asyncio.Future()
         if reply.finish:

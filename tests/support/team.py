@@ -127,7 +127,8 @@ def bundle(model_url, service_url, closed_url, tools_url):
         "team": {},
         "composer": {"composition_prompt": "Sum up."},
         "thrifty": {"max_runs": 1},
-        "narrow": {"max_parallel": 2, "step_timeout": 1},
+        "narrow": {"max_parallel": 2},
+        "hasty": {"step_timeout": 2.5},
     }
     agents = [
         {"slug": slug, "kind": "team", "members": members, "settings": each}

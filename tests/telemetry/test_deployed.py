@@ -78,6 +78,8 @@ def seen(deploy, _model):
         chat.user.expect(422, "POST", f"/conversations/{chat.id}/messages", {WORDS: WORDS})
         chat.user.expect(404, "GET", f"/{WORDS}?{WORDS}")
         until(lambda: sum(span.name == "drive plan" for span in collector.spans) >= 2)
+        # The web process sends its spans apart from the worker's.
+        until(lambda: sum(span.name.endswith("/messages") for span in collector.spans) >= 2)
         yield SimpleNamespace(
             deployment=deployment, web=web, engine=engine, chat=chat, plan=plan, spans=collector.spans
         )

@@ -22,6 +22,8 @@ logger = logging.getLogger("execution.test")
 
 @pytest.fixture
 def logged(caplog):
+    # What earlier tests left behind may log as it is collected.
+    gc.collect()
     caplog.handler.setFormatter(LineFormatter(json=True, error_text=False, tenant=active_scope))
 
     def lines():

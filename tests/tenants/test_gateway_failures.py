@@ -1,6 +1,7 @@
 """Endpoints that are slow, busy, down or garbled, and the bill for each."""
 
 import asyncio
+import re
 import socket
 import time
 import uuid
@@ -148,10 +149,13 @@ async def test_a_base_url_that_is_no_address_is_named(api, base_url, assign, ask
 )
 async def test_the_whole_call_has_a_deadline(api, role, limit, reply, assign, ask, model):
     assign(api, role=role, **{limit: 0.3})
-    model.script = lambda call: reply
+    model.script, began = lambda call: reply, time.monotonic()
     error = await failure_of(ask(role=role, on_text=lambda text: None))
     assert (error.failure, billed()) == ("timeout", ["timeout"])
-    assert 0.25 < error.usage.seconds < 3
+    allowed = float(re.search(r"did not finish within (\S+) s", str(error))[1])
+    assert allowed <= 0.3 < time.monotonic() - began + 0.05
+    # The whole trickle would take twenty seconds.
+    assert allowed - 0.05 < error.usage.seconds < 10
 
 
 async def test_a_stream_that_ends_without_a_finish_is_an_error(api, assign, ask, model):

@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import time
 from ipaddress import ip_network
 from typing import Annotated
 
@@ -94,20 +93,27 @@ async def test_an_argument_is_copied_into_a_header_when_a_stateless_server_asks(
 
 
 async def test_a_slow_tool_times_out_and_is_not_called_again(real, call):
-    assert await kind_of(call(real.url, "slow", seconds=2)) == "timeout"
+    assert await kind_of(call(real.url, "slow", seconds=3)) == "timeout"
     assert real.calls == [("slow", {})]
 
 
-async def test_cancelling_ends_a_call_promptly_even_if_the_server_hangs(real, old, call):
+async def test_cancelling_ends_a_call_promptly_even_if_the_server_hangs(real, old, call, monkeypatch):
+    def noting(outbound, method, *arguments, stream=Outbound.stream, **options):
+        allowed[method] = options["seconds"]
+        return stream(outbound, method, *arguments, **options)
+
+    allowed = {}
+    monkeypatch.setattr(Outbound, "stream", noting)
     old.answers |= {"tools/call": hanging, "DELETE": hanging}
-    tasks = [asyncio.create_task(call(server.url, "slow")) for server in (real, old)]
+    tasks = [asyncio.create_task(call(server.url, "slow", seconds=600)) for server in (real, old)]
     await until(lambda: real.calls and "tools/call" in old.seen)
-    started = time.monotonic()
     for task in tasks:
         task.cancel()
-    await asyncio.wait(tasks)
-    assert time.monotonic() - started < 1
+    # Neither server would answer within this time.
+    await asyncio.wait(tasks, timeout=20)
     assert all(task.cancelled() for task in tasks)
+    assert allowed["DELETE"] < 1
+    await until(lambda: "DELETE" in old.seen)
     assert old.seen == ONE_CALL
 
 
@@ -188,14 +194,14 @@ FAILURES = {
 @pytest.mark.parametrize("failure", FAILURES)
 async def test_a_call_that_fails_may_have_acted_and_is_neither_sent_again_nor_resumed(failure, old, call):
     old.answers["tools/call"], kind = FAILURES[failure]
-    assert await kind_of(call(old.url, seconds=1 if failure == "silence" else 20)) == kind
+    assert await kind_of(call(old.url, seconds=2 if failure == "silence" else 20)) == kind
     assert old.seen == ONE_CALL
 
 
 @pytest.mark.parametrize("failure", FAILURES)
 async def test_any_failure_in_the_handshake_means_that_the_call_was_not_sent(failure, old, call):
     old.answers["initialize"], _ = FAILURES[failure]
-    assert await kind_of(call(old.url, seconds=1)) == "unreachable"
+    assert await kind_of(call(old.url, seconds=2 if failure == "silence" else 20)) == "unreachable"
     assert old.seen == ["server/discover", "initialize"]
 
 

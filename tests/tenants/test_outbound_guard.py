@@ -168,7 +168,7 @@ async def test_a_trickling_answer_times_out(post, service):
             await asyncio.sleep(0.05)
 
     service.answer = trickle
-    assert await kind_of(post(seconds=0.5)) == "timeout"
+    assert await kind_of(post(seconds=1.5)) == "timeout"
 
 
 async def test_a_dropped_connection_is_broken_and_the_call_is_not_sent_again(post, service):

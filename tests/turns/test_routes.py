@@ -1,6 +1,7 @@
 """A message becomes small talk, one member's answer or a plan, and always gets one reply."""
 
 import time
+from threading import Event
 
 import pytest
 
@@ -12,9 +13,13 @@ pytestmark = pytest.mark.both_modes
 
 
 def test_the_quick_model_answers_small_talk_and_the_reply_streams(chat, model):
-    model.script = script("small_talk", quick=Reply("Good morning to you", piece_delay=0.1))
+    gates = {2: Event(), 4: Event()}
+    model.script = script("small_talk", quick=Reply("Good morning to you", gates=gates))
     with chat.listen() as socket:
         chat.say("Morning!")
+        for text, gate in zip(("Good morning", "Good morning to you"), gates.values(), strict=True):
+            socket.wait_for_text(text)
+            gate.set()
         assert socket.reply()["text"] == "Good morning to you"
     pieces = [delta["text"] for delta in socket.seen("delta")]
     assert "".join(pieces) == "Good morning to you"
@@ -41,14 +46,17 @@ def test_a_single_request_can_go_to_an_http_member(chat, model, service):
 
 
 def test_a_plan_is_drafted_run_and_followed_live(chat, model, service):
-    plan = draft(step("a", do="sleep 0.1"), step("b", "a", member="writer", do="Shorten it"))
-    model.script = script(draft=plan, chat=Reply("The summary", delay=0.1))
+    plan = draft(step("a", do="hold"), step("b", "a", member="writer", do="Shorten it"))
+    model.script = script(draft=plan, chat=Reply("The summary", gates={0: (written := Event())}))
     with chat.listen() as socket:
         socket.send(type="message", text="Look it up and sum it up")
+        socket.wait_for_banner("Step 1 of 2: Do a")
+        service.gate.set()
+        socket.wait_for_banner("Step 2 of 2: Do b")
+        written.set()
         assert socket.reply()["text"] == "a done\n\nThe summary"
     views = socket.seen("plan")
     assert list(dict.fromkeys(view["badge"] for view in views)) == ["Drafting plan", "Running", "Complete"]
-    assert {"Step 1 of 2: Do a", "Step 2 of 2: Do b"} <= {view["banner"] for view in views}
     assert views[-1] == chat.state()["plans"][0]
     assert views[-1]["banner"] == "2 of 2 steps completed"
 

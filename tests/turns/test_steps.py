@@ -61,7 +61,7 @@ def test_a_failure_skips_what_needed_it_and_the_answer_says_what_is_missing(chat
 
 
 def test_after_a_timeout_only_an_idempotent_member_is_called_again(api, service):
-    chat = api.chat("narrow")
+    chat = api.chat("hasty")
     chat.submit(step("safe", do="hold"), step("unsafe", member="order", do="hold"))
     assert "Outcome unknown" in chat.replies()[0]
     assert sorted(service.steps()) == ["safe", "safe", "unsafe"]

@@ -48,7 +48,7 @@ def test_the_same_call_is_not_made_twice_and_a_tools_error_reaches_the_model(cha
 
 def test_a_tool_that_times_out_is_never_called_again(api, model, tools):
     model.script = script(tool={"tool": "slow"}, arguments={"json": "{}"})
-    chat = api.chat("narrow")
+    chat = api.chat("hasty")
     chat.submit(step("a", member="buyer"))
     assert "Outcome unknown" in chat.replies()[0]
     assert len(tools.calls) == 1

@@ -65,6 +65,7 @@ def test_staff_cannot_answer_for_the_user_here(history, admin):
     assert status(history, plan) == "waiting"
 
 
+@pytest.mark.usefixtures("one_day")
 def test_usage_is_the_same_before_and_after_days_are_summed_up(history, read):
     now = timezone.now()
     old, new, preview = (history.start() for _ in range(3))
@@ -84,6 +85,7 @@ def test_usage_is_the_same_before_and_after_days_are_summed_up(history, read):
     assert "Select a valid choice" in read("usage/", days="0")
 
 
+@pytest.mark.usefixtures("one_day")
 def test_offers_and_drop_outs_are_counted_without_previews(history, catalog, read):
     ignores, declines, leaves, completes, preview = chats = [history.start(GUIDE) for _ in range(5)]
     Preview.objects.create(conversation=preview)

@@ -57,6 +57,7 @@ def test_a_conversation_is_found_by_all_that_it_holds(history, found):
     assert found(q="invoice zurich") == [first]
 
 
+@pytest.mark.usefixtures("one_day")
 def test_filters_narrow_the_lists(history, found, read):
     team, guide = history.start(user="ada"), history.start(GUIDE)
     done = history.draft(team, "One", chain("A"))

@@ -81,6 +81,7 @@ def stages(receiver):
     return [data["stage"] for data in receiver.told("plan.stage_changed")]
 
 
+@pytest.mark.usefixtures("one_day")
 def test_every_kind_arrives_signed_once_and_fits_its_schema(tenant, history, hook, receiver, deliver):
     plan = history.await_approval(history.start(user="ann"), {"amount": 40})
     history.submit(PLAN, plan, AnswerApproval(1, False))
@@ -195,7 +196,7 @@ def test_a_slow_receiver_holds_up_no_other(history, hook, receiver):
     until(lambda: len(receiver.posts) == attempts.AT_ONCE)
     send_test(hook, actor="test")
     wait_for(courier.make_round())
-    until(Delivery.objects.filter(webhook=hook, state="delivered").exists, seconds=10)
+    until(Delivery.objects.filter(webhook=hook, state="delivered").exists)
     assert not Delivery.objects.filter(webhook=slow).exclude(attempts=[]).exists()
     wait_for(courier.close())
 
