@@ -39,8 +39,11 @@ def test_the_page_follows_a_plan_through_a_reload_to_its_answer(page, open_chat,
 
 
 def test_a_reply_streams_and_can_be_stopped(page, open_chat, model):
-    model.script = script("single", chat=Reply("One two three", hang_after=2))
+    model.script = script("single", chat=Reply("One two three", gates={0: (heard := Event())}, hang_after=2))
     open_chat("team")("Count")
+    # The first message does not wait for the socket, and pieces are not stored for one that opens late.
+    expect(page.get_by_test_id("connection")).to_have_text("Connected")
+    heard.set()
     expect(page.get_by_test_id("streaming")).to_contain_text("One two")
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_test_id("message").last).to_contain_text("Stopped before it was finished.")
