@@ -27,7 +27,8 @@ app.conf.update(
     task_publish_retry=False,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    broker_transport_options={"socket_connect_timeout": 2},
+    # Keeping a task in Redis until its ack takes two more round trips, and a lost nudge is harmless.
+    broker_transport_options={"socket_connect_timeout": 2, "ack_emulation": False},
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     # Tasks return at once, so this changes nothing. Left unset, it warns at each restart of Redis.

@@ -135,11 +135,9 @@ class _Update:
             since[self._entries[id].version].append(id)
         unseen = (Q(stream__in=ids, version__gt=version) for version, ids in since.items())
         events = StoredEvent.objects.filter(reduce(operator.or_, unseen), type__in=TELLING)
-        users = dict(
-            Stream.objects.filter(id__in={row.conversation for row in self._rows.values()}).values_list(
-                "id", "user"
-            )
-        )
+        users = {id: row.user for id, row in self._rows.items()}
+        if others := {row.conversation for row in self._rows.values()} - users.keys():
+            users.update(Stream.objects.filter(id__in=others).values_list("id", "user"))
         rows = events.order_by("version").values_list("stream", "version", "type", "at", "data")
         for stream, version, type, at, data in rows:
             if version > self._rows[stream].version:

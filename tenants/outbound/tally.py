@@ -67,5 +67,7 @@ def _add(batch: Counter[_Row]) -> None:
     # In one order, so that two workers cannot deadlock.
     for row, calls in sorted(batch.items()):
         with as_tenant(row.tenant_id):
-            counted, _ = HostCalls.objects.get_or_create(**row._asdict())
-            HostCalls.objects.filter(id=counted.id).update(calls=F("calls") + calls)
+            counted = HostCalls.objects.filter(**row._asdict())
+            if not counted.update(calls=F("calls") + calls):
+                HostCalls.objects.get_or_create(**row._asdict())
+                counted.update(calls=F("calls") + calls)
