@@ -17,36 +17,34 @@ class Newer(NamedTuple):
 
 
 async def catch_up(
-    committer: Committer, head: Head[State], *, opening: bool = False
+    committer: Committer, head: Head[State], *, opening: bool = False, stored: bool = False
 ) -> tuple[Head[State], list[Newer]]:
-    """The newest head, and the events read on the way. A stream that is `opening` may not exist yet."""
+    """The newest head, and the events read on the way. A stream that is `opening` may not exist yet.
+
+    With `stored`, no events are read if the stream's stored state will do.
+    """
     machine, stream = head.machine, head.id
-    stored = bool(machine.stored_as) and not (head.version or opening)
+    stored = stored and machine.stored_as is not None
     found = await committer.look_up(Lookup(current_tenant(), machine.kind, stream, head.version, stored))
     if found is None or found.version < head.version:
         if opening and not head.version:
             return head, []
         raise NotFound(machine.kind)
+    if found.version == head.version:
+        return head, []
     if stored:
         restored = snapshots.restore(machine, stream, found.version, found.state)
-        return restored if restored.version else await _replay(committer, machine, stream), []
+        return (restored, []) if restored.version else await catch_up(committer, head)
     newer = _events(machine, found)
     if head.version and any(isinstance(each.event, Redacted) for each in newer):
-        return await _replay(committer, machine, stream, head.version + len(newer)), newer
-    return head.after(each.event for each in newer) if newer else head, newer
+        anew, everything = await catch_up(committer, Head(machine, stream))
+        return anew, everything[head.version :]
+    return head.after(each.event for each in newer), newer
 
 
 async def found_events(committer: Committer, machine: Machine[Any], stream: str, **which: Any) -> list[Event]:
     found = await committer.look_up(Lookup(current_tenant(), machine.kind, stream, **which))
     return [each.event for each in _events(machine, found)] if found else []
-
-
-async def _replay(
-    committer: Committer, machine: Machine[State], stream: str, up_to: int | None = None
-) -> Head[State]:
-    if (found := await committer.look_up(Lookup(current_tenant(), machine.kind, stream))) is None:
-        raise NotFound(machine.kind)
-    return Head(machine, stream).after(each.event for each in _events(machine, found)[:up_to])
 
 
 def _events(machine: Machine[Any], found: Found) -> list[Newer]:

@@ -65,7 +65,7 @@ class Latest:
 
 @dataclass(slots=True)
 class Lookup:
-    """Asks for a stream's events after a version, its stored state, one keyed commit or its latest events."""
+    """Asks for a stream's events after a version, its state if newer, a keyed commit or its latest events."""
 
     tenant: int
     kind: str

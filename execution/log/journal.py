@@ -57,20 +57,23 @@ class _Slot:
 
     head: Head[Any]
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    #: Another process has written to it, and so most likely to the streams that it is linked to.
+    shared: bool = False
 
     def saw(self, head: Head[Any]) -> None:
         if head.version > self.head.version:
             self.head = head
 
     async def catch_up(
-        self, committer: Committer, head: Head[Any], *, opening: bool = False
+        self, committer: Committer, head: Head[Any], **how: bool
     ) -> tuple[Head[Any], list[Newer]]:
         try:
-            head, newer = await catch_up(committer, head, opening=opening)
+            head, newer = await catch_up(committer, head, **how)
         except NotFound:
             # It has been erased, and what it said must not outlive it here.
             self.head = Head(head.machine, head.id)
             raise
+        self.shared |= head.version > self.head.version
         self.saw(head)
         return head, newer
 
@@ -101,7 +104,12 @@ class Journal:
             while True:
                 try:
                     if tries or not (head.version or order.opens):
-                        head, newer = await slot.catch_up(self._committer, head, opening=order.opens)
+                        head, newer = await slot.catch_up(
+                            self._committer,
+                            head,
+                            opening=order.opens,
+                            stored=not (head.version or order.opens),
+                        )
                         fresh = True
                         # Our own commit among these means that it was written, and only its answer was lost.
                         if done := [record.event for record in newer if record.commit == commit]:
@@ -125,7 +133,7 @@ class Journal:
         """The stream as it is now or, if not `fresh`, as this process last saw it."""
         slot = self._slot(machine, stream)
         if fresh or not slot.head.version:
-            await slot.catch_up(self._committer, slot.head)
+            await slot.catch_up(self._committer, slot.head, stored=True)
         return slot.head
 
     async def latest(self, machine: Machine[Any], stream: str, which: Latest) -> list[Event]:
@@ -175,6 +183,8 @@ class Journal:
                     await (lock := self._slot(order.machine, order.stream).lock).acquire()
                     locks.append(lock)
                 blank = Head(order.machine, order.stream)
+                # Reading first costs far less than a commit that conflicts.
+                fresh |= self._slot(head.machine, head.id).shared
                 try:
                     other = (
                         blank if order.opens else await self.head(order.machine, order.stream, fresh=fresh)

@@ -73,7 +73,7 @@ def _read(cursor: CursorWrapper, lookup: Lookup) -> Found | None:
         return None
     version, state = row
     if lookup.stored:
-        return Found(version, state and orjson.loads(state), ())
+        return Found(version, orjson.loads(state) if state and version > lookup.after else None, ())
     if lookup.keyed:
         cursor.execute(
             f'{EVENTS} AND keyed AND "commit" = %s ORDER BY +version', [stream, UUID(lookup.keyed).hex]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from execution.core.machine import Machine
-from execution.core.vocabulary import Event, ModelCalled, Work
+from execution.core.vocabulary import Claimed, Event, ModelCalled, Work
 from execution.notebooks import rules as notebook_rules
 from execution.notebooks import schedule as notebook_schedule
 from execution.plans import approvals, rules, schedule, state, view
@@ -75,7 +75,7 @@ PLAN: Machine[Plan] = Machine(
     begin=lambda plan: RULES[plan.mode].begin(plan),
     outstanding=lambda plan: RULES[plan.mode].outstanding(plan),
     view=view.view,
-    progress=(StepStarted, StepSucceeded, ModelCalled),
+    progress=(Claimed, StepStarted, StepSucceeded, ModelCalled),
     alarm=approvals.next_deadline,
     # A repeated call is paid for again, and this plan has no run to spare.
     worth_finishing=lambda plan: (
