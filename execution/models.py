@@ -1,10 +1,12 @@
 """The log's tables, its catalog, files and webhooks. Only `execution.log` writes to streams and events."""
 
+from typing import Any
 from uuid import uuid4
 
 from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
+from django.db.models.sql.compiler import SQLCompiler
 from django.utils import timezone
 
 from tenants.models import Tenant
@@ -13,6 +15,25 @@ from tenants.owned import TenantOwned
 
 def _unchecked_tenant() -> "models.ForeignKey[Tenant, Tenant]":
     return models.ForeignKey(Tenant, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+
+
+class _Whole(models.Func):
+    template = "%(expressions)s"
+
+    def as_postgresql(self, compiler: SQLCompiler, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="planloom_whole(%(expressions)s)")
+
+
+class EventData(models.JSONField):
+    """PostgreSQL stores a long reply as references to its plan's outputs, and puts it together when read."""
+
+    def select_format(self, compiler: SQLCompiler, sql: str, params: Any) -> tuple[str, Any]:
+        return (f"planloom_whole({sql})" if compiler.connection.vendor == "postgresql" else sql), params
+
+    def get_transform(self, name: str) -> Any:
+        """A key's value is plain JSON, so that no user's object within an event passes for a reference."""
+        key: Any = super().get_transform(name)
+        return lambda data: key(_Whole(data) if name == "text" else data, output_field=models.JSONField())
 
 
 class Stream(TenantOwned):
@@ -56,7 +77,7 @@ class StoredEvent(TenantOwned):
     type = models.CharField(max_length=64)
     at = models.DateTimeField()
     actor = models.CharField(max_length=200)
-    data = models.JSONField()
+    data = EventData()
     commit = models.UUIDField()
     keyed = models.BooleanField(help_text="The caller chose the commit's id, and may repeat it at any time.")
 

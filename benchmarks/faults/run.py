@@ -20,7 +20,7 @@ from tests.support.api import until
 
 STORY_SECONDS = 300
 EVENTS = """
-    SELECT s.id::text, s.kind, e.type, e.data, extract(epoch FROM e.at)::float
+    SELECT s.id::text, s.kind, e.type, planloom_whole(e.data), extract(epoch FROM e.at)::float
     FROM execution_event e JOIN execution_stream s ON s.id = e.stream_id
     WHERE s.created_at >= to_timestamp(%s) ORDER BY s.id, e.version
 """

@@ -9,6 +9,7 @@ import django.utils.timezone
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
+import execution.models
 from tenants.row_security import protect
 
 
@@ -273,7 +274,7 @@ class Migration(migrations.Migration):
                 ("type", models.CharField(max_length=64)),
                 ("at", models.DateTimeField()),
                 ("actor", models.CharField(max_length=200)),
-                ("data", models.JSONField()),
+                ("data", execution.models.EventData()),
                 ("commit", models.UUIDField()),
                 (
                     "keyed",

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import psycopg
 import pytest
-from django.db import IntegrityError
+from django.db import IntegrityError, transaction
 from orjson import Fragment
 
 from execution.conversations.machine import CONVERSATION
@@ -15,6 +15,7 @@ from execution.driving import roster
 from execution.log.commits import Append, Commit, Latest, Lookup, NewEvent
 from execution.log.committer import Committer, new_store
 from execution.log.reading import load, read
+from execution.log.rewriting import lock_streams
 from execution.log.verification import differences
 from execution.models import StoredEvent, Stream
 from execution.runtime import in_background
@@ -95,6 +96,17 @@ async def test_a_commit_to_two_streams_is_all_or_nothing(writer, ids, stale):
     both = commit(*(append(id, 5 if index == stale else 1) for index, id in enumerate(ids)))
     assert (await writer.write([both]))[1] == ["conflict"]
     assert [stored(id) for id in ids] == [([1], {"version": 1})] * 2
+
+
+@pytest.mark.production
+@pytest.mark.parametrize("locked", [0, 1])
+async def test_a_commit_never_waits_for_a_locked_stream_so_no_order_can_deadlock(writer, ids, locked):
+    await writer.write([commit(*(append(id, 0) for id in ids))])
+    batch = [commit(*(append(id, 1) for id in order)) for order in (ids, ids[::-1])]
+    with transaction.atomic():
+        lock_streams(id=ids[locked])
+        assert (await writer.write(batch))[1] == ["conflict", "conflict"]
+    assert (await writer.write(batch))[1] == ["written", "conflict"]
 
 
 async def test_a_batch_keeps_its_tenants_apart(writer, ids, make_tenant):

@@ -98,6 +98,12 @@ def test_a_thread_streams_replies_and_shows_its_plan(run, api, model, service):
     assert len(chat["messages"]) == 4
 
 
+def test_a_long_reply_that_is_read_from_the_log_comes_whole(run, chat):
+    chat.submit(step("a", do=f"answer {json.dumps({'output': (long := 'Long. ' * 200 + 'End.')})}"))
+    chat.replies()
+    assert run(chat).said == [("assistant", long)]
+
+
 def test_approvals_interrupt_and_only_a_yes_is_consent(run, chat, model, service):
     model.script = script(draft=draft(*(step(id, member="gated") for id in "abc")))
     asked = {each["metadata"]["card"]["step"]: each for each in run(chat, "Pay").interrupts}

@@ -1,5 +1,6 @@
 """Backing up, restoring, moving to PostgreSQL and changing the server's secret, as an operator does them."""
 
+import json
 import os
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,7 +25,7 @@ from tests.support.api import until
 from tests.support.deployment import Deployment, sql
 from tests.support.ports import free_port
 from tests.support.shops import AGENTS, Shop
-from tests.support.team import script
+from tests.support.team import script, step
 
 FILE = bytes(range(256))
 
@@ -58,6 +59,9 @@ def notices_changes(deployment):
 @pytest.mark.both_modes
 def test_a_backup_of_a_live_system_restores_every_tenants_rows(tmp_path, pytestconfig, deployment, chat):
     upload, backup = chat.upload("a.bin", FILE), tmp_path / "backup"
+    # On PostgreSQL so long a reply refers to its plan, and `verify` reads it.
+    chat.submit(step("a", do=f"answer {json.dumps({'output': 'Long. ' * 200})}"))
+    assert len(chat.replies()[0]) > 1000
     until(deployment.is_idle)
     with unmigrated(tmp_path / "new", pytestconfig.postgres, pytestconfig.redis) as new:
         deployment.env["PATH"], before = new.env["PATH"], counts(deployment)
