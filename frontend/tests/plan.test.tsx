@@ -1,12 +1,12 @@
 // The plan panel shows the view that it is given.
 import { render, screen } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
-import { TeamPlan } from "../src/chat/TeamPlan";
+import { SteerablePlan } from "../src/chat/SteerablePlan";
 import type { PlanView } from "../src/client";
 import { plan, step } from "./examples";
 
 function show(change: Partial<PlanView>) {
-  render(<TeamPlan plan={plan(change)} onAct={vi.fn()} />);
+  render(<SteerablePlan plan={plan(change)} onAct={vi.fn()} />);
   return screen.getByRole("progressbar");
 }
 

@@ -1,4 +1,4 @@
-// Reviewing a team's plan in the chat, by button and by typed reply.
+// Reviewing a plan in the chat, by button and by typed reply.
 import { screen } from "@testing-library/react";
 import { expect, test } from "vitest";
 import { asked, plan, replied, step } from "./examples";
@@ -92,4 +92,26 @@ test("in a project, a message names its own chat's plan and never a colleague's"
     undefined,
     { plan: "of old", revision: 1 },
   ]);
+});
+
+test("a notebook plan shows its code and notes, which a revision needs no words to apply", async () => {
+  const server = await visitAgain();
+  server.answers.set("/verdict", inReview({ version: 2, stage: "drafting", actions: ["cancel"] }));
+  await settle(() => server.socket.accept([], [inReview({}, { note: "Use medians", conversation: "old" })]));
+  expect(screen.getByRole("group").textContent).toMatch(/Reads it.*read\(\).*Use medians/);
+  expect(screen.getByTestId("plan").textContent).toContain("Only a revision applies them");
+  await press("Revise");
+  await press("Send revision");
+  expect(server.calls("/verdict")).toMatchObject([{ body: { verdict: "revise", revision: 1, text: "" } }]);
+  expect(screen.getByTestId("plan").textContent).not.toContain("Only a revision applies them");
+});
+
+test("a stalled build can be resumed", async () => {
+  const server = await visitAgain();
+  const stalled = inReview({ stage: "building", stalled: true, actions: ["resume", "cancel"] });
+  server.answers.set("/resume", { ...stalled, version: 2, stalled: false, actions: ["cancel"] });
+  await settle(() => server.socket.accept([], [stalled]));
+  await press("Resume build");
+  expect(server.calls("/plans/p1/resume")).toHaveLength(1);
+  expect(screen.queryByRole("button", { name: "Resume build" })).toBeNull();
 });

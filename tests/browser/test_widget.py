@@ -12,6 +12,7 @@ from tests.support.guides import USUAL
 from tests.support.host_site import HostSite
 from tests.support.manual import example, examples_on
 from tests.support.packed import packed_client
+from tests.support.projects import Project, analyst
 from tests.support.team import draft, script, step
 from tests.support.tokens import claims_of, expiring
 
@@ -155,6 +156,21 @@ def test_the_sites_own_user_outlasts_a_token_in_the_sites_words(page, site, visi
     expect(page.get_by_test_id("message")).to_have_count(4)
     expect(page.get_by_test_id("connection")).to_have_text("Verbunden")
     assert (asked, page.evaluate("localStorage.length")) == ([False, False], 0)
+
+
+def test_a_notebook_plan_is_read_and_built_on_the_sites_page(page, site, visit, api, model):
+    model.script = analyst()
+    chat = (project := Project.of(api)).chat()
+    chat.say("Add it up", plan=True)
+    site.give_token = lambda fresh: {"id": chat.id, "token": chat.user.secret}
+    visit('token-url="/token" agent="analyst"')
+    page.get_by_text("Summary and code").click()
+    expect(page.get_by_text("print(x + 22)")).to_be_visible()
+    assert serious_findings(page) == []
+    page.get_by_role("button", name="Build only").click()
+    expect(page.get_by_test_id("badge")).to_have_text("Cells built")
+    expect(page.get_by_role("button", name="Execute")).to_be_enabled()
+    assert project.statuses() == ["idle", "idle"]
 
 
 def test_the_manuals_markup_and_scripts_work_as_printed(page, site, api):

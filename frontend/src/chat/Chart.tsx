@@ -1,4 +1,4 @@
-// A team's steps as a flow chart. It brings its own styles, since it may be in a shadow root.
+// A plan's steps as a flow chart. It brings its own styles, since it may be in a shadow root.
 import type { PlanView } from "../client";
 import { Flow } from "../flow/Graph";
 import { Icon } from "./Icon";

@@ -16,8 +16,8 @@ import { Header } from "./Header";
 import { NoticeBar } from "./NoticeBar";
 import { Opening } from "./Opening";
 import { Scroller } from "./Scroller";
+import { SteerablePlan } from "./SteerablePlan";
 import { type Strings, StringsContext } from "./strings";
-import { TeamPlan } from "./TeamPlan";
 import { TurnView } from "./TurnView";
 import { useWriting } from "./writing";
 
@@ -51,8 +51,8 @@ export function Chat({ client, strings, level, advice, onClose }: Props) {
   );
 
   function renderPlan(plan: PlanView) {
-    if (plan.kind === "team") return <TeamPlan key={plan.id} plan={plan} onAct={actOnPlan} />;
-    return <GuidedPlan key={plan.id} plan={plan} />;
+    if (plan.kind === "guided") return <GuidedPlan key={plan.id} plan={plan} />;
+    return <SteerablePlan key={plan.id} plan={plan} onAct={actOnPlan} />;
   }
 
   async function answerCard(card: string, answer: CardAnswer<string | File>) {

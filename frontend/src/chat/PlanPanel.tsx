@@ -15,7 +15,7 @@ interface Props {
   /** Stands in for the list of steps, below the notice. */
   children?: ReactNode;
   /** What stands right below the steps. */
-  chart?: ReactNode;
+  details?: ReactNode;
   /** What stands below the steps and the notice. */
   footer?: ReactNode;
 }
@@ -27,7 +27,7 @@ export function PlanPanel({
   collapsed = false,
   testId = "plan",
   children,
-  chart,
+  details,
   footer,
 }: Props) {
   const strings = useStrings();
@@ -55,7 +55,7 @@ export function PlanPanel({
       </div>
       <ProgressBar plan={plan} />
       {!children && plan.steps.length > 0 && <StepList plan={plan} hidden={collapsed} />}
-      {chart}
+      {details}
       {plan.notice && <p className="pl-plan-notice">{plan.notice}</p>}
       {children}
       {footer}

@@ -1,4 +1,4 @@
-// Finds the plan in review that a message is a reply to.
+// Reads plans in review: which one a message replies to, and what reviewers have noted.
 import type { Intent } from "./api.js";
 import type { PlanView } from "./generated.js";
 
@@ -11,4 +11,9 @@ export function isOwn({ document }: PlanView, conversation?: string): boolean {
 export function reviewing(plans: PlanView[]): Intent["reviewing"] {
   const seen = plans.findLast(({ stage }) => stage === "review");
   return seen && { plan: seen.id, revision: seen.revision };
+}
+
+/** How many steps have a reviewer's note, which only a revision applies. */
+export function countNotes({ document }: PlanView): number {
+  return Object.values(document?.nodes ?? {}).filter(({ note }) => note !== null).length;
 }

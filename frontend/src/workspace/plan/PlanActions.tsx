@@ -1,16 +1,19 @@
 // What a person can do with a plan now, as its card and its tab both offer it.
 import { useState } from "react";
 import { PlanButtons } from "../../chat/PlanButtons";
+import { useStrings } from "../../chat/strings";
 import type { PlanAction, PlanView } from "../../client";
 import type { ProjectChat } from "../../client/project";
+import { countNotes } from "../../client/reviews";
 import { Confirm } from "../Confirm";
 import { useAttempt } from "../calls";
 import { Fault } from "../states";
 
 export function PlanActions({ plan, chat }: { plan: PlanView; chat: ProjectChat }) {
+  const strings = useStrings();
   const acting = useAttempt();
   const [opened, setOpened] = useState<{ action: PlanAction; revision: number } | null>(null);
-  const notes = Object.values(plan.document?.nodes ?? {}).filter(({ note }) => note !== null).length;
+  const notes = countNotes(plan);
   // A question asked about one revision must not approve the next.
   const asking = opened?.revision === plan.revision && plan.actions.includes(opened.action) && opened.action;
   const holder = plan.document?.holder;
@@ -28,7 +31,7 @@ export function PlanActions({ plan, chat }: { plan: PlanView; chat: ProjectChat 
         actions={plan.actions}
         revision={plan.revision}
         busy={acting.busy}
-        optionalHint={notes > 0 ? "Optional: your notes on the steps are sent too" : undefined}
+        optionalHint={notes > 0 ? strings.notesAreSent : undefined}
         onAct={act}
       />
       {asking && (

@@ -1,9 +1,11 @@
-// A team's plan, which the person can review or cancel.
+// A team's or a notebook's plan, which the person can review, resume or cancel.
 import { memo, useState } from "react";
 import type { PlanAction, PlanView } from "../client";
+import { countNotes } from "../client/reviews";
 import { ChartToggle } from "./ChartToggle";
 import { PlanButtons } from "./PlanButtons";
 import { PlanPanel } from "./PlanPanel";
+import { Sketches } from "./Sketches";
 import { useStrings } from "./strings";
 
 interface Props {
@@ -11,10 +13,11 @@ interface Props {
   onAct(plan: PlanView, action: PlanAction, text?: string): Promise<boolean>;
 }
 
-export const TeamPlan = memo(function TeamPlan({ plan, onAct }: Props) {
+export const SteerablePlan = memo(function SteerablePlan({ plan, onAct }: Props) {
   const strings = useStrings();
   const [busy, setBusy] = useState(false);
   const verdicts = plan.actions.filter((action) => action !== "cancel");
+  const noted = plan.stage === "review" && countNotes(plan) > 0;
 
   async function act(action: PlanAction, text?: string) {
     setBusy(true);
@@ -30,9 +33,21 @@ export const TeamPlan = memo(function TeamPlan({ plan, onAct }: Props) {
   );
   const footer = (
     <div className="pl-plan-footer">
-      <PlanButtons actions={verdicts} revision={plan.revision} busy={busy} onAct={act} />
+      {noted && <p>{strings.notesUnapplied}</p>}
+      <PlanButtons
+        actions={verdicts}
+        revision={plan.revision}
+        busy={busy}
+        optionalHint={noted ? strings.notesAreSent : undefined}
+        onAct={act}
+      />
     </div>
   );
-  const chart = plan.steps.length > 1 && <ChartToggle plan={plan} />;
-  return <PlanPanel plan={plan} control={cancel} chart={chart} footer={footer} />;
+  const details = (
+    <>
+      {plan.document && plan.steps.length > 0 && <Sketches document={plan.document} steps={plan.steps} />}
+      {plan.steps.length > 1 && <ChartToggle plan={plan} />}
+    </>
+  );
+  return <PlanPanel plan={plan} control={cancel} details={details} footer={footer} />;
 });
