@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from tenants.access.callers import BACKENDS, Caller, identify
+from tenants.access.keys import is_unknown_key
 from tenants.access.origins import is_listed, is_own
-from tenants.access.refusals import OriginRefused
-from tenants.limits.rate import Use, spend
+from tenants.access.refusals import OriginRefused, Revoked, TokenExpired
+from tenants.limits.rate import TooManyStrangers, Use, is_flooding, spend, spend_stranger
+from tenants.problems import Unauthenticated
 from tenants.text import storable
 
 
@@ -31,7 +33,7 @@ class Peer:
 
 
 def admit(secret: str, peer: Peer, use: Use = "requests") -> Caller:
-    caller = identify(secret)
+    caller = _identified(secret, peer.visitor)
     if peer.origin is not None and not is_own(peer.origin, peer.host):
         _check_origin(caller, peer.origin)
     charge(caller, peer, use)
@@ -41,6 +43,20 @@ def admit(secret: str, peer: Peer, use: Use = "requests") -> Caller:
 def charge(caller: Caller, peer: Peer, use: Use = "requests") -> None:
     visitor = peer.visitor if caller.anonymous else None
     spend(use, tenant=caller.tenant, rate=caller.standing.requests_per_second, visitor=visitor)
+
+
+def _identified(secret: str, visitor: str) -> Caller:
+    """Only failures are counted and refused: behind a proxy, good callers may share a stranger's address."""
+    if is_flooding(visitor) and is_unknown_key(secret):
+        raise TooManyStrangers
+    try:
+        return identify(secret)
+    except (TokenExpired, Revoked):
+        # We signed these, and their holders must learn that they need a new one.
+        raise
+    except Unauthenticated:
+        spend_stranger(visitor)
+        raise
 
 
 def _check_origin(caller: Caller, origin: str) -> None:

@@ -2,7 +2,9 @@
 
 import hashlib
 import secrets
+import time
 from collections.abc import Iterable
+from functools import lru_cache
 
 from django.db import transaction
 
@@ -48,3 +50,15 @@ def _audited(key: ApiKey) -> Values:
 def find_key(secret: str) -> ApiKey | None:
     with across_tenants():
         return ApiKey.objects.filter(digest=digest_of(secret)).first()
+
+
+def is_unknown_key(secret: str) -> bool:
+    """By a list that is up to a second old, so that a flood of wrong keys does not cost a query each."""
+    is_key = secret.isascii() and secret.startswith(KEY_PREFIX)
+    return is_key and digest_of(secret) not in _digests(int(time.monotonic()))
+
+
+@lru_cache(maxsize=1)
+def _digests(second: int) -> frozenset[str]:
+    with across_tenants():
+        return frozenset(ApiKey.objects.values_list("digest", flat=True))

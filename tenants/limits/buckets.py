@@ -84,6 +84,11 @@ class Buckets:
             own.drawn -= 1
             return True
 
+    def is_empty(self, bucket: Bucket) -> bool:
+        """By this process's own count."""
+        with self._lock:
+            return bucket in self._own and self._refilled(bucket).level < 1
+
     def _refilled(self, bucket: Bucket) -> _Own:
         now = time.monotonic()
         if (own := self._own.get(bucket)) is None:

@@ -12,9 +12,14 @@ from threading import Barrier
 
 import psycopg
 import pytest
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from websockets.asyncio.client import connect
 
-from tenants.access.admission import Peer
+from tenants.access.admission import Peer, admit
+from tenants.access.callers import identify, issue_token
+from tenants.access.keys import issue_key
 from tenants.limits.buckets import Bucket, Buckets
 from tenants.limits.quota import QuotaExceeded, one_conversation
 from tenants.limits.rate import VISITOR_STARTS_AN_HOUR, RateExceeded, spend
@@ -24,10 +29,12 @@ from tests.security.wire import call
 from tests.support.api import until
 from tests.support.deployment import sql
 from tests.support.services import Redis
+from tests.support.tokens import expiring
 
 pytestmark = pytest.mark.both_modes
 
 AGENT = "/api/v1/agents/team"
+STRANGER, WRONG = "203.0.113.8", ("", "pl_server_wrong", "not.a.token")
 
 
 def start_together(shop, secret, count):
@@ -80,6 +87,41 @@ def test_a_flooding_visitor_leaves_room_for_other_visitors_and_for_the_tenant(sh
 
     until(lambda: ask(visitor) == ask(public) == 429)
     assert ask(public, X_Forwarded_For="203.0.113.7") == ask(server) == 200
+
+
+@pytest.fixture
+def stranger(monkeypatch):
+    """An address that has used up its three calls with no valid key, and gains no more."""
+    monkeypatch.setattr("tenants.limits.rate.STRANGER_RATE", 0)
+    monkeypatch.setattr("tenants.limits.rate.STRANGER_BURST", 3)
+    monkeypatch.setattr("tenants.limits.rate._strangers", Buckets())
+    client = Client(REMOTE_ADDR=STRANGER)
+
+    def ask(secret, **meta):
+        return client.get("/api/v1/agents", headers={"Authorization": f"Bearer {secret}"}, **meta)
+
+    assert [ask(secret).status_code for secret in WRONG] == [401] * 3
+    return ask
+
+
+def test_calls_with_no_valid_key_are_limited_and_lock_nobody_out(tenant, stranger):
+    key = issue_key("developer")
+    for refusal in map(stranger, WRONG):
+        assert (refusal.status_code, refusal.json()["code"], refusal["Retry-After"]) == (429, "too_fast", "1")
+    assert stranger("", REMOTE_ADDR="203.0.113.9").status_code == 401
+    until(lambda: stranger(key).status_code == 200)
+    token = issue_token(identify(key).issuer, conversation="c")
+    assert stranger(expiring(token, -5)).json()["code"] == "token_expired"
+
+
+@pytest.mark.usefixtures("stranger")
+def test_a_flood_of_wrong_keys_costs_one_query_a_second():
+    began = time.monotonic()
+    with CaptureQueriesContext(connection) as queries:
+        for number in range(50):
+            with pytest.raises(RateExceeded):
+                admit(f"pl_server_{number}", Peer(None, "", STRANGER))
+    assert sum("tenants_apikey" in each["sql"] for each in queries) <= 2 + time.monotonic() - began
 
 
 def test_all_visitors_together_leave_room_for_the_tenant(tenant):
