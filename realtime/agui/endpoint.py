@@ -92,7 +92,7 @@ class Run:
         if self._scope["method"] != "POST":
             raise WrongMethod("A run is started with POST.")
         caller = await self._admit()
-        self._actor, self._on_close = caller.actor, parse(RunQuery, self._query).on_close
+        self._actor, on_close = caller.actor, parse(RunQuery, self._query).on_close
         wanted = parse(RunAgentInput, shallow(read_json(body)))
         self._ids = {"threadId": wanted.thread_id, "runId": wanted.run_id}
         said = wanted.last_said()
@@ -103,7 +103,9 @@ class Run:
         self._projection = Projection(shown)
         self._under_way = [plan["id"] for plan in shown["plans"] if plan["stage"] in LIVE]
         unused = await Answers(journal, conversation, shown["cards"], caller).give(wanted.resume or ())
+        acted = len(unused) < len(wanted.resume or ())
         if said and not self._projection.has(str(said.client_id)):
+            acted = True
             await find_conversation(journal, caller, conversation)
             accepted = await post_message(journal, conversation, said, actor=caller.actor)
             message: Message = {
@@ -115,6 +117,7 @@ class Run:
             }
             # The client has it already, and would drop it if the snapshot lacked it.
             list(self._projection.events({"type": "message", "message": message}))
+        self._stops_on_close = on_close == "stop" if on_close else acted
         started = {"type": "RUN_STARTED", **self._ids, "protocolVersion": PROTOCOL_VERSION}
         return [
             {**started, "metadata": {"conversation": conversation}},
@@ -131,7 +134,7 @@ class Run:
             async for events in self._until_the_end():
                 yield _encoded(events) or COMMENT
         except ClientGone:
-            if self._on_close == "stop":
+            if self._stops_on_close:
                 # Nobody is left to be told of a refusal.
                 with suppress(Problem, *DATABASE_AWAY):
                     await stop_work(self._runtime.journal, str(self._start.id), actor=self._actor)

@@ -61,8 +61,8 @@ class RunAgentInput(Camel, frozen=True):
 
 
 class RunQuery(BaseModel):
-    #: A Stop button only closes the connection, which looks the same as losing it.
-    on_close: Literal["stop"] | None = None
+    #: A Stop button only closes the connection. Left out: stop, unless the run only came to watch.
+    on_close: Literal["stop", "continue"] | None = None
 
 
 class ThreadQuery(RunQuery):

@@ -24,6 +24,7 @@ from tests.support.team import draft, script, step
 pytestmark = pytest.mark.both_modes
 
 DRIVER = Path(__file__).parents[2] / "frontend" / "scripts" / "agui.js"
+RUNNING = '"stage":"running"'
 EMPTY = {"threadId": "t", "runId": "r", "messages": []}
 
 
@@ -184,18 +185,25 @@ def test_a_run_that_a_limit_stops_ends_as_cancelled(run, api, model, service):
 
 
 @pytest.mark.parametrize("agent", ["team", "reviewed"])
-def test_aborting_stops_the_work_where_the_address_says_so(run, api, model, service, agent):
+def test_aborting_stops_the_work(run, api, model, service, agent):
     model.script = script(draft=draft(step("a", do="hold"), step("b", "a")))
-    chat, stop = api.chat(agent), {"query": "?on_close=stop", "abortOn": '"stage":"running"'}
+    chat, stop = api.chat(agent), {"abortOn": RUNNING}
     for review in run(chat, "Look it up", **stop).interrupts:
         run(chat, None, resolved(review, verdict="execute"), **stop)
     until(lambda: chat.plan()["stage"] == "cancelled", explain=chat.plan)
 
 
-def test_otherwise_the_work_outlasts_its_connection(run, chat, model, service):
+def test_a_run_that_only_watches_stops_the_work_if_its_address_says_so(run, chat, service):
+    chat.submit(step("a", do="hold"))
+    run(chat, query="?on_close=stop", abortOn=RUNNING)
+    until(lambda: chat.plan()["stage"] == "cancelled", explain=chat.plan)
+
+
+def test_the_work_outlasts_a_run_that_lets_it_continue_and_one_that_watches(run, chat, model, service):
     model.script = script(draft=draft(step("a", do="hold"), step("b", "a")))
-    assert run(chat, "Look it up", abortOn='"stage":"running"').outcome == {}
+    assert run(chat, "Look it up", query="?on_close=continue", abortOn=RUNNING).outcome == {}
     until(service.steps)
+    assert run(chat, abortOn=RUNNING).outcome == {}
     service.gate.set()
     assert (run(chat).outcome, service.steps()) == ({"type": "success"}, ["a", "b"])
 
