@@ -26,8 +26,9 @@ def test_the_page_follows_a_plan_through_a_reload_to_its_answer(page, open_chat,
         expect(page.get_by_test_id("banner")).to_have_text("Step 2 of 3: Do b")
         expect(page.get_by_test_id("badge")).to_have_text("Running")
         expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "1")
-        statuses = [each.get_attribute("data-status") for each in page.get_by_test_id("step").all()]
-        assert statuses == ["done", "running", "pending"]
+        expect(page.get_by_test_id("step")).to_have_count(3)
+        for index, status in enumerate(("done", "running", "pending")):
+            expect(page.get_by_test_id("step").nth(index)).to_have_attribute("data-status", status)
         page.reload()
 
     service.gate.set()

@@ -45,6 +45,7 @@ def test_revise_then_execute_with_a_failed_node(page, deployment, model, tmp_pat
     canvas.locator("[data-testid=node][data-step=s2]").click()
     page.get_by_role("textbox", name="Note").fill("Show a table")
     button(page, "Save note").click()
+    expect(page.get_by_text("Saved for the next revision")).to_be_visible()
     expect(button(page, "Save note")).to_be_disabled()
     button(canvas, "Execute").click()
     expect(button(page, "Execute anyway")).to_be_visible()
