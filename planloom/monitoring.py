@@ -12,6 +12,7 @@ from prometheus_client.registry import Collector
 
 from execution.driving import roster
 from execution.models import Worker
+from tenants.access.admission import bearer_in
 from tenants.problems import NotFound, Problem, Unauthenticated, Unavailable
 from tenants.rest.errors import problem_response
 
@@ -23,9 +24,7 @@ NO_DATABASE = "The database is unreachable or not migrated."
 def require_metrics_token(authorization: str) -> None:
     if not settings.METRICS_TOKEN:
         raise NotFound("address")
-    scheme, _, token = authorization.partition(" ")
-    known = compare_digest(token.strip().encode(errors="replace"), settings.METRICS_TOKEN.encode())
-    if scheme.lower() != "bearer" or not known:
+    if not compare_digest(bearer_in(authorization).encode(errors="replace"), settings.METRICS_TOKEN.encode()):
         raise Unauthenticated("Send PLANLOOM_METRICS_TOKEN as a bearer token.")
 
 

@@ -12,6 +12,11 @@ def storable(text: str) -> str:
     return UNSTORABLE.sub("\ufffd", text)
 
 
+def printable(text: str) -> str:
+    """One line, with a space for each control character."""
+    return "".join(each if each.isprintable() else " " for each in text)
+
+
 def refuse_unstorable(text: str) -> str:
     if found := UNSTORABLE.search(text):
         raise ValueError(

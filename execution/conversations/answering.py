@@ -21,8 +21,8 @@ from execution.plans.machine import PLAN
 from execution.walks.ticks import Tick, explain, tick_of
 from execution.wording import words_of
 from planning.agents.lookup import find_agent
+from planning.checklists.doubts import Unclear
 from planning.checklists.items import Item
-from planning.checklists.values import Unclear
 from tenants.access.callers import STAFF, Caller
 from tenants.features import may_plan_dynamically
 from tenants.fields import Closed, Name, Scalar

@@ -16,9 +16,10 @@ from execution.walks.ticks import explain, tick_from
 from execution.walks.walk import Key
 from execution.wording import say
 from planning.checklists import utterance
+from planning.checklists.doubts import Unclear
 from planning.checklists.items import Item
 from planning.checklists.spelling import words as words_in
-from planning.checklists.values import Unclear, read_value, same
+from planning.checklists.values import read_value, same
 from planning.decisions.evidence import find_evidence
 from planning.decisions.triage import is_within
 from tenants.gateway.calls import ModelError

@@ -7,8 +7,9 @@ from pydantic import BaseModel
 
 from execution.plans.shapes import Source
 from execution.wording import words_of
+from planning.checklists.doubts import Unclear
 from planning.checklists.items import Item, Value
-from planning.checklists.values import Unclear, read_value, shown
+from planning.checklists.values import read_value, shown
 
 EVIDENCE_KEPT = 500
 

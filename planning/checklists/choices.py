@@ -9,7 +9,8 @@ from planning.checklists.sentences import negated
 from planning.checklists.spelling import plain, without_umlauts, words
 
 Span = tuple[int, int]
-_NOT_A_NO = re.compile(r"no (?:idea|clue|problem|worries)\b")
+_AFTER_NO = ("idea", "clue", "problem", "worries")
+_NOT_A_NO = re.compile(rf"no (?:{'|'.join(_AFTER_NO)})\b")
 
 
 def read_choice(text: str, options: Sequence[str]) -> str:
@@ -53,7 +54,7 @@ def _named(text: str, options: Sequence[str], spell: Callable[[str], str]) -> li
 
 def _polarity(said: list[str]) -> bool | None:
     rest = set(said[1:])
-    if not said or rest & {"idea", "clue", "problem", "worries", "maybe", "vielleicht"}:
+    if not said or rest & {*_AFTER_NO, "maybe", "vielleicht"}:
         return None
     if said[0] in YES and not rest & (NO | NEGATIONS):
         return True

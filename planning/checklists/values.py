@@ -9,13 +9,11 @@ from babel.numbers import format_decimal, get_decimal_symbol, get_group_symbol
 
 from planning.checklists.choices import read_choice
 from planning.checklists.dates import read_date
-from planning.checklists.doubts import Doubt, Unclear
+from planning.checklists.doubts import Unclear
 from planning.checklists.items import Item, Value
 from planning.checklists.numbers import read_number
 from planning.checklists.phrases import FILLER, NEGATIONS
 from planning.checklists.spelling import known_locale, plain, without_umlauts, words
-
-__all__ = ["Doubt", "Unclear", "read_value", "same", "shown"]
 
 _ADDRESS = re.compile(r"[\w%+'-]+(?:\.[\w%+'-]+)*@(?:[^\W_][\w-]{0,62}(?<!-)\.)+[^\W\d_]{2,63}")
 

@@ -2,6 +2,8 @@
 
 from pathlib import PurePosixPath
 
+from tenants.text import printable
+
 MAX_CHARACTERS = 600
 SAMPLE_CHARACTERS = 200
 
@@ -14,7 +16,7 @@ def profile(path: str, content: bytes) -> str:
         return _describe(path, content)
     except Exception as error:
         # Parsers meet damaged files with errors of every class.
-        cause = "".join(each if each.isprintable() else " " for each in str(error)[:200]).strip(" .")
+        cause = printable(str(error)[:200]).strip(" .")
         return f"{path!r} ({len(content):,} bytes) cannot be read: {cause or type(error).__name__}."
 
 

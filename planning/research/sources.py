@@ -18,9 +18,7 @@ from pydantic import BaseModel, TypeAdapter
 from planning.research.findings import Finding
 from planning.research.keywords import keywords
 from tenants.outbound.guard import Outbound, OutboundError, Reach
-from tenants.text import storable
-
-__all__ = ["Finding", "SourceError", "dataset_path", "fetch_dataset", "preview_dataset", "search"]
+from tenants.text import printable, storable
 
 MAX_FINDINGS = 4
 MAX_REDIRECTS = 3
@@ -206,7 +204,7 @@ def _project_path(folder: str, file: str) -> str:
 
 def _clean(text: str, width: int) -> str:
     plain = re.sub(r"</?[A-Za-z][^<>]*>", " ", storable(text[:4000]))
-    plain = " ".join("".join(each if each.isprintable() else " " for each in plain).split())
+    plain = " ".join(printable(plain).split())
     short = shorten(plain, width, placeholder="…")
     # Scripts that are written without spaces offer no word to break after.
     return plain[: width - 1] + "…" if short == "…" else short

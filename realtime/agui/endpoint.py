@@ -26,7 +26,7 @@ from realtime.following import follow, peer_of
 from realtime.outbox import Outbox, TooSlow
 from telemetry.logs import about
 from telemetry.traces import span
-from tenants.access.admission import admit
+from tenants.access.admission import admit, bearer_in
 from tenants.access.callers import Caller
 from tenants.limits.nesting import shallow
 from tenants.problems import Problem, Unavailable, parse, read_json
@@ -147,8 +147,7 @@ class Run:
         register = self._scope["state"]["register"]
         self._stack.enter_context(register.connected())
         header = dict(self._scope["headers"]).get(b"authorization", b"").decode("latin-1")
-        scheme, _, secret = header.partition(" ")
-        caller = await in_thread(admit)(secret.strip() if scheme.lower() == "bearer" else "", self._peer)
+        caller = await in_thread(admit)(bearer_in(header), self._peer)
         self._stack.enter_context(register.greeted(caller, self._peer, self._outbox.end))
         self._stack.enter_context(as_tenant(caller.tenant))
         return caller

@@ -32,6 +32,12 @@ class Peer:
         return self.address
 
 
+def bearer_in(authorization: str) -> str:
+    """The secret in an Authorization header, or nothing."""
+    scheme, _, secret = authorization.partition(" ")
+    return secret.strip() if scheme.lower() == "bearer" else ""
+
+
 def admit(secret: str, peer: Peer, use: Use = "requests") -> Caller:
     caller = _identified(secret, peer.visitor)
     if peer.origin is not None and not is_own(peer.origin, peer.host):

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from telemetry.logs import note
-from tenants.access.admission import Peer, admit
+from tenants.access.admission import Peer, admit, bearer_in
 from tenants.access.callers import Caller, Role
 from tenants.limits.nesting import shallow
 from tenants.problems import Forbidden, Problem, Unavailable, read_json
@@ -42,9 +42,8 @@ class TenantView(APIView):
         if request.method not in self.roles:
             self.http_method_not_allowed(request)
         meta = request.META
-        scheme, _, secret = meta.get("HTTP_AUTHORIZATION", "").partition(" ")
         self.peer = Peer(meta.get("HTTP_ORIGIN"), meta.get("HTTP_HOST", ""), meta.get("REMOTE_ADDR", ""))
-        self.caller = admit(secret.strip() if scheme.lower() == "bearer" else "", self.peer)
+        self.caller = admit(bearer_in(meta.get("HTTP_AUTHORIZATION", "")), self.peer)
         note(tenant=self.caller.tenant)
         self._scope.enter_context(as_tenant(self.caller.tenant))
         # The target comes first, so that a 403 never reveals that someone else's exists.

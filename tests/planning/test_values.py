@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
+from planning.checklists.doubts import Unclear
 from planning.checklists.items import Item
-from planning.checklists.values import Unclear, read_value, same, shown
+from planning.checklists.values import read_value, same, shown
 
 TEXT, DATE, NUMBER, EMAIL = (Item(id="x", label="X", type=t) for t in ("text", "date", "number", "email"))
 TIER = Item(id="x", label="X", type="choice", options=("Gold", "Gold Plus", "Café", "München", "C", "C++"))
