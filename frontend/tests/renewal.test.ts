@@ -53,6 +53,30 @@ test("a message that meets an expired token goes again with the same id", async 
   expect(taken).toEqual({ ...refused, bearer: "Bearer second" });
 });
 
+test("a refusal that arrives after the socket's renewal asks the site for no further token", async () => {
+  const { server, getToken, client } = signedIn(renewed("first"), renewed("second"), renewed("third"));
+  const late = new Promise<Response>((resolve) => setTimeout(resolve, 100, problem(401, "Expired.")));
+  server.script("/messages", late);
+  client.send("Hi");
+  await elapse();
+  server.socket.drop(4401);
+  await elapse(100);
+  expect(server.calls("/messages").map(({ bearer }) => bearer)).toEqual(["Bearer first", "Bearer second"]);
+  expect(getToken).toHaveBeenCalledTimes(2);
+});
+
+test("a first token that runs out before the agent is read is renewed, and only once", async () => {
+  const { server, getToken, state } = signedIn(renewed("first"), renewed("second"), renewed("third"));
+  server.script("/agents/research", problem(401, "Expired."));
+  await elapse();
+  expect(state().agent.status).toBe("ready");
+  server.socket.drop(4401);
+  await elapse(1000);
+  server.socket.accept();
+  expect(server.socket.sent).toMatchObject([{ token: "second" }]);
+  expect(getToken).toHaveBeenCalledTimes(2);
+});
+
 test("a socket outlasts its token and an outage of the site", async () => {
   const { server, state } = signedIn(renewed("first"), problem(502, "Down."), renewed("second"));
   await elapse();

@@ -136,7 +136,7 @@ export class ChatClient {
   async #loadAgent(): Promise<void> {
     const { signal } = this.#life;
     for (let failures = 0; !signal.aborted; failures++) {
-      const answer = await this.#entrance.agent(() => this.#token());
+      const answer = await this.#entrance.agent((call) => this.#withToken(call));
       if (!answer.problem) return this.store.update({ agent: { status: "ready", agent: answer.value } });
       const { problem } = answer;
       if (isFinal(problem)) return this.store.update({ agent: { status: "refused", problem } });
@@ -145,9 +145,9 @@ export class ChatClient {
     }
   }
 
-  async #token(): Promise<Answer<string>> {
+  async #withToken<T>(call: (token: string) => Promise<Answer<T>>): Promise<Answer<T>> {
     const started = await this.#started();
-    return started.problem ? started : started.value.pass.use(async (value) => ({ value }));
+    return started.problem ? started : started.value.pass.use(call);
   }
 
   #blankConversation(unsent: Outgoing[]): Conversation {

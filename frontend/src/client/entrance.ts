@@ -1,10 +1,11 @@
 // The ways into a conversation: a key, or tokens from the site's own server.
 import type { Agent, Answer, Api, Credentials } from "./api.js";
+import type { Pass } from "./pass.js";
 
 /** How a chat learns about its agent, and gets a conversation with it. */
 export interface Entrance {
-  /** Asking for the `token` opens the conversation. */
-  agent(token: () => Promise<Answer<string>>): Promise<Answer<Agent>>;
+  /** A call `withToken` opens the conversation. */
+  agent(withToken: Pass["use"]): Promise<Answer<Agent>>;
   start(): Promise<Answer<Credentials>>;
   /** The conversation to open with, in place of a new one. */
   resume?: () => Promise<Answer<Credentials>>;
@@ -50,10 +51,7 @@ function byKey(api: Api, { key, agent, locale }: ByKey): Entrance {
 function byTokens(api: Api, { getToken, agent }: ByTokens): Entrance {
   const current = () => askSite(getToken, false);
   return {
-    async agent(token) {
-      const answer = await token();
-      return answer.problem ? answer : api.agent(answer.value, agent);
-    },
+    agent: (withToken) => withToken((token) => api.agent(token, agent)),
     start: () => askSite(getToken, true),
     resume: current,
     renew: current,

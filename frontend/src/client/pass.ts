@@ -16,11 +16,14 @@ export class Pass {
   }
 
   async use<T>(call: (token: string) => Promise<Answer<T>>): Promise<Answer<T>> {
-    if (this.#token) {
-      const answer = await call(this.#token);
+    const tried = this.#token;
+    if (tried) {
+      const answer = await call(tried);
       // Without a code the answer came from a proxy, which knows nothing about this token.
       if (answer.problem?.status !== 401 || !answer.problem.code) return answer;
     }
+    // Another call, or the socket, may have had it renewed while this one was under way.
+    if (this.#token && this.#token !== tried) return this.use(call);
     const renewed = await this.renew();
     return renewed.problem ? renewed : call(renewed.value);
   }

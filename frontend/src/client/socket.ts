@@ -28,6 +28,7 @@ export async function follow(subscription: Subscription): Promise<void> {
     const problem: Problem | undefined = stale ? (await pass.renew()).problem : undefined;
     if (signal.aborted) return;
     if (problem && isFinal(problem)) return subscription.onRefused(problem);
+    const tried = pass.token;
     // Only a snapshot counts as success: a server that accepts and then closes must not be hammered.
     const ending: Ending = problem
       ? "refused"
@@ -35,7 +36,7 @@ export async function follow(subscription: Subscription): Promise<void> {
           failures = 0;
         });
     if (signal.aborted) return;
-    stale = ending === "refused";
+    stale = ending === "refused" && pass.token === tried;
     subscription.onDropped();
     if (ending === "outdated") continue;
     // Tokens run out in the ordinary course of things, so the first refusal is no reason to wait.
