@@ -1,5 +1,6 @@
 """The ASGI application: Django on a bounded pool of threads, the websocket, and what they share."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import import_module
@@ -47,7 +48,7 @@ async def shared_state() -> AsyncIterator[dict[str, object]]:
         hub = await stack.enter_async_context(open_hub(layer))
         await stack.enter_async_context(in_background(keep_up(runtime.journal)))
         await stack.enter_async_context(sending_webhooks())
-        yield {"runtime": runtime, "hub": hub, "register": register}
+        yield {"runtime": runtime, "hub": hub, "register": register, "last_call": asyncio.Event()}
 
 
 async def lifespan(scope: dict[str, Any], receive: Any, send: Any) -> None:

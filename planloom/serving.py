@@ -1,5 +1,6 @@
 """Runs the web server until it is told to stop."""
 
+import asyncio
 import fcntl
 import signal
 import socket
@@ -16,6 +17,8 @@ from planloom.connections import Http, Websocket
 from planloom.home import home
 from planloom.migrating import require_database
 
+GRACE_SECONDS = 10
+
 
 class _Server(uvicorn.Server):
     on_ready: Callable[[], None] | None = None
@@ -24,6 +27,11 @@ class _Server(uvicorn.Server):
         await super().startup(sockets)
         if self.started and self.on_ready:
             self.on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # An answer that streams for longer says why it ends, just before uvicorn would cut it off.
+        asyncio.get_running_loop().call_later(GRACE_SECONDS - 1, self.lifespan.state["last_call"].set)
+        await super().shutdown(sockets)
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -54,7 +62,7 @@ def serve(*, host: str, port: int, on_ready: Callable[[], None] | None = None) -
         ws_ping_timeout=settings.CLIENT_SECONDS,
         # Compression doubles the memory of an idle socket.
         ws_per_message_deflate=False,
-        timeout_graceful_shutdown=10,
+        timeout_graceful_shutdown=GRACE_SECONDS,
     )
     server = _Server(config)
     server.on_ready = on_ready

@@ -69,6 +69,7 @@ async def serve_run(scope: dict[str, Any], receive: Any, send: Any) -> None:
             await send_problem(send, Unavailable("The database cannot be reached. Try again shortly."))
             return
         await stack.enter_async_context(in_background(run.notice_leaving(receive)))
+        await stack.enter_async_context(in_background(run.notice_stopping()))
         await send({"type": "http.response.start", "status": 200, "headers": HEADERS})
         await send({"type": "http.response.body", "body": _encoded(opening), "more_body": True})
         async for piece in run.pieces():
@@ -128,6 +129,10 @@ class Run:
     async def notice_leaving(self, receive: Any) -> None:
         await receive()
         self._outbox.end(ClientGone())
+
+    async def notice_stopping(self) -> None:
+        await self._scope["state"]["last_call"].wait()
+        self._outbox.end(Unavailable("This server is stopping, and the work goes on. Run again to catch up."))
 
     async def pieces(self) -> AsyncIterator[bytes]:
         try:

@@ -8,7 +8,9 @@ from asgiref.testing import ApplicationCommunicator
 from channels.layers import InMemoryChannelLayer
 from django.db import ProgrammingError
 
+from execution.conversations.actions import cancel_turn
 from execution.runtime import in_background, open_runtime
+from realtime.agui.endpoint import serve_run
 from realtime.consumer import ConversationSocket
 from realtime.hub import open_hub
 from realtime.register import Register
@@ -59,3 +61,27 @@ async def test_one_failed_check_does_not_end_the_watch_for_revoked_keys(tenant, 
     with register.greeted(caller, Peer(None, "", ""), dismissals.put_nowait):
         async with in_background(register.watch()):
             assert (await asyncio.wait_for(dismissals.get(), 20)).code == "revoked"
+
+
+async def test_a_server_that_stops_says_so_to_a_run_and_leaves_its_turn_alone(tenant):
+    layer, last_call = InMemoryChannelLayer(), asyncio.Event()
+    body = {"threadId": "t", "runId": "r", "messages": [{"id": "1", "role": "user", "content": "Hi"}]}
+    async with open_runtime(layer) as runtime, open_hub(layer) as hub:
+        scope = {
+            "method": "POST",
+            "query_string": b"",
+            "headers": [(b"authorization", f"Bearer {issue_key('server')}".encode())],
+            "url_route": {"kwargs": {"id": (chat := await converse(runtime.journal))}},
+            "state": {"runtime": runtime, "hub": hub, "register": Register(10), "last_call": last_call},
+        }
+        run = ApplicationCommunicator(serve_run, scope)
+        await run.send_input({"type": "http.request", "body": json.dumps(body).encode()})
+        assert (await run.receive_output(20))["status"] == 200
+        last_call.set()
+        sent = b""
+        while piece := (await run.receive_output(20)).get("body"):
+            sent += piece
+        await run.wait(20)
+        last = json.loads(sent.rpartition(b"data: ")[2])
+        assert (last["type"], last["code"]) == ("RUN_ERROR", "unavailable")
+        assert await cancel_turn(runtime.journal, chat, actor="test")
