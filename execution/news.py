@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 import orjson
-from channels.layers import BaseChannelLayer
 
 from execution.conversations.events import CardClosed, CardOpened, MessageReceived, Replied
 from execution.conversations.machine import CONVERSATION
@@ -18,6 +17,7 @@ from execution.core.machine import Head
 from execution.core.orders import Change
 from execution.core.vocabulary import Event
 from execution.kinds import home_of, project_of
+from execution.layers import Layer
 from execution.plans.events import StageChanged
 from execution.projects.machine import PROJECT
 
@@ -114,7 +114,7 @@ def _merged(first: News, second: News) -> News | None:
 
 
 class Publisher:
-    def __init__(self, layer: BaseChannelLayer) -> None:
+    def __init__(self, layer: Layer) -> None:
         self._layer = layer
         self._unsent: dict[str, list[News]] = {}
         #: The homes whose news is more than progress, and whether each is a conversation.
@@ -186,10 +186,6 @@ class Publisher:
             return
         try:
             async with asyncio.timeout(SEND_SECONDS):
-                if send_all := getattr(type(self._layer), "group_send_all", None):
-                    await send_all(self._layer, letters)
-                else:
-                    for group, letter in letters.items():
-                        await self._layer.group_send(group, letter)
+                await self._layer.group_send_all(letters)
         except Exception as error:
             logger.warning("Could not publish; readers will catch up from the log: %r", error)

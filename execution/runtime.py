@@ -9,7 +9,6 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from channels.layers import BaseChannelLayer
 from django.conf import settings
 from django.db import close_old_connections
 
@@ -19,6 +18,7 @@ from execution.driving.driver import Performer
 from execution.driving.engine import Engine, due_in
 from execution.driving.roster import Sighting
 from execution.driving.workbench import Tools
+from execution.layers import Layer
 from execution.log.committer import Committer, new_store
 from execution.log.journal import Journal, patiently
 from execution.news import Publisher
@@ -95,7 +95,7 @@ def tune_interpreter() -> None:
 
 
 @asynccontextmanager
-async def open_runtime(layer: BaseChannelLayer) -> AsyncIterator[Runtime]:
+async def open_runtime(layer: Layer) -> AsyncIterator[Runtime]:
     committer, publisher = Committer(new_store()), Publisher(layer)
     journal = Journal(committer)
     journal.listeners.append(publisher.committed)

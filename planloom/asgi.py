@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.urls import path, re_path
 
+from execution.layers import default_layer
 from execution.runtime import in_background, open_engine, open_runtime, tune_interpreter
 from execution.upkeep import keep_up
 from planloom.bodies import WholeBodies
@@ -33,7 +34,7 @@ async def shared_state() -> AsyncIterator[dict[str, object]]:
     layer = channel_layers["default"]
     async with AsyncExitStack() as stack:
         stack.push_async_callback(layer.flush)
-        runtime = await stack.enter_async_context(open_runtime(layer))
+        runtime = await stack.enter_async_context(open_runtime(default_layer()))
         if settings.PRODUCTION:
             # Embedded mode starts faster for never importing Celery.
             from planloom.celery import Nudger

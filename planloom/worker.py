@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from anyio.from_thread import start_blocking_portal
 from celery.signals import worker_shutting_down
-from channels.layers import channel_layers
 
 from execution.driving.engine import Engine
 from execution.driving.roster import Sighting
+from execution.layers import default_layer
 from execution.runtime import PERFORMERS, open_engine, open_runtime
 from planloom.celery import DRIVE, QUEUES, app
 from planloom.probes import serve_probes
@@ -23,12 +23,11 @@ from telemetry.traces import tracing
 async def _engine(
     queues: list[str], probes: tuple[str, int] | None
 ) -> AsyncIterator[tuple[Engine, asyncio.AbstractEventLoop]]:
-    layer = channel_layers["default"]
     performers = {kind: PERFORMERS[kind] for queue in queues for kind in QUEUES[queue]}
     # The probes are closed last, so that a worker that is handing over still answers them.
     async with (
         AsyncExitStack() as outer,
-        open_runtime(layer) as runtime,
+        open_runtime(default_layer()) as runtime,
         open_engine(runtime, performers) as engine,
     ):
         if probes:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -33,8 +34,8 @@ class Feed:
         self._plans: dict[str, int] = dict.fromkeys((row.view or {})["open_plans"], 0)
         self._healing: asyncio.Task[None] | None = None
         self._behind = False
-        #: Updates that came before the one that they follow, and all that came after them.
-        self._early: list[Update] = []
+        #: What is left of the letters that wait for an update which they follow, oldest first.
+        self._early: list[deque[Update]] = []
         self._patience: asyncio.TimerHandle | None = None
 
     def streams(self) -> dict[str, int]:
@@ -49,41 +50,38 @@ class Feed:
             self._heal()
 
     def receive(self, news: Sequence[Sequence[Any]]) -> None:
-        earlier: list[Update] = []
+        """One letter, which is in order. Two processes' letters can cross."""
+        waiting: deque[Update] = deque()
         for entry in news:
             if isinstance(entry[0], int):
                 self._delta(Delta(*entry))
             else:
-                self._update(update := Update(*entry), earlier)
-                earlier.append(update)
+                waiting.append(Update(*entry))
+                self._take_from(waiting)
+        self._early.append(waiting)
+        self._drain()
 
     def _delta(self, delta: Delta) -> None:
         frame: DeltaFrame = {"type": "delta", "turn": delta.turn, "index": delta.piece, "text": delta.text}
         self._fan_out(Frame(orjson.dumps(frame).decode(), delta.piece, "delta", turn=delta.turn))
 
-    def _update(self, update: Update, earlier: Sequence[Update]) -> None:
-        # Two processes' news can cross. The piece that fills a gap goes before what has been waiting for it.
-        follower = (
-            n
-            for n, each in enumerate(self._early)
-            if each.stream == update.stream and each.after >= update.version
-        )
-        place = next(follower, len(self._early))
-        # So does what was sent ahead of it, or a reply would overtake its plan's last view.
-        waiting = self._early[place:]
-        ahead = [each for each in waiting if each.stream != update.stream and each in earlier]
-        self._early[place:] = [*ahead, update, *(each for each in waiting if each not in ahead)]
-        self._drain()
-
-    def _drain(self) -> None:
-        while self._early and not (self._behind or self._healing):
-            update = self._early[0]
+    def _take_from(self, letter: deque[Update]) -> bool:
+        """As far as its first gap, so that no reply overtakes its plan's last view. Says if it took any."""
+        before = len(letter)
+        while letter and not (self._behind or self._healing):
+            update = letter[0]
             seen = self._version if update.stream == self._home else self._plans.get(update.stream, 0)
             if update.after == seen:
                 self._apply(update)
             elif update.version > seen:
                 break
-            del self._early[0]
+            letter.popleft()
+        return len(letter) < before
+
+    def _drain(self) -> None:
+        while any(map(self._take_from, self._early)):
+            pass
+        self._early = list(filter(None, self._early))
         if self._early and self._patience is None:
             self._patience = asyncio.get_running_loop().call_later(PATIENCE_SECONDS, self._give_up)
         elif self._patience and not self._early:

@@ -7,7 +7,6 @@ from typing import Any
 
 import django
 import uvloop
-from channels.layers import channel_layers
 
 from benchmarks.contenders.jobs import serve_jobs
 from benchmarks.harness.work import STEPS, chain, expect, keep_busy, plan_of
@@ -18,6 +17,7 @@ django.setup()
 from execution.conversations.actions import plan_start, start_conversation, start_plan  # noqa: E402
 from execution.conversations.commands import StartConversation  # noqa: E402
 from execution.core.orders import Change  # noqa: E402
+from execution.layers import default_layer  # noqa: E402
 from execution.plans.commands import FinishStep, RunStep  # noqa: E402
 from execution.plans.state import Plan  # noqa: E402
 from execution.runtime import PERFORMERS, open_engine, open_runtime  # noqa: E402
@@ -45,7 +45,7 @@ async def main(tenants: list[int]) -> None:
             endings.pop(changes[0].head.id).set_result(state)
 
     async with (
-        open_runtime(channel_layers["default"]) as runtime,
+        open_runtime(default_layer()) as runtime,
         open_engine(runtime, {**PERFORMERS, "plan": _no_op}),
     ):
         journal, chats = runtime.journal, []

@@ -17,6 +17,7 @@ from benchmarks.contenders.layers import stock_layers
 os.environ["DJANGO_SETTINGS_MODULE"] = "planloom.settings"
 django.setup()
 
+from execution.layers import default_layer  # noqa: E402
 from execution.news import Delta, Publisher  # noqa: E402
 from execution.runtime import in_background  # noqa: E402
 
@@ -25,7 +26,7 @@ async def publish(through: str, streams: list[str], turn: int, pieces: int, rate
     """Sends each stream that many pieces: `rate` a second in all, or else as fast as they are taken."""
     ours = through == "Planloom"
     layer = channel_layers["default" if ours else through]
-    publisher, started = Publisher(layer), time.monotonic()
+    publisher, started = Publisher(default_layer()), time.monotonic()
     async with in_background(publisher.run()) if ours and rate else nullcontext():
         for sent in range(pieces * len(streams)):
             piece, stream = sent // len(streams), streams[sent % len(streams)]

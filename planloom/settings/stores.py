@@ -61,9 +61,7 @@ else:
             },
         }
     }
-    CHANNEL_LAYERS = {
-        "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 10_000}}
-    }
+    CHANNEL_LAYERS = {"default": {"BACKEND": "execution.layers.MemoryLayer", "CONFIG": {"capacity": 10_000}}}
 
 CACHES = {
     # Sign-in attempts are counted here, so every process must see the same one.

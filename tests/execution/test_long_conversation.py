@@ -8,12 +8,12 @@ from unittest.mock import patch
 
 import orjson
 import pytest
-from channels.layers import InMemoryChannelLayer
 from django.db.backends.utils import CursorWrapper
 
 from execution.conversations.events import Replied
 from execution.driving.engine import Engine
 from execution.driving.workbench import Tools
+from execution.layers import MemoryLayer
 from execution.models import StoredEvent, Stream
 from execution.news import Publisher
 from execution.runtime import PERFORMERS, in_background
@@ -103,7 +103,7 @@ async def test_turn_500_reads_writes_and_sends_no_more_than_turn_10(model, spent
     async with AsyncExitStack() as stack:
         journal = await stack.enter_async_context(journal_on(weighed))
         journal.listeners.append(hear)
-        tools = Tools(Gateway(), Outbound(), Publisher(InMemoryChannelLayer()), journal)
+        tools = Tools(Gateway(), Outbound(), Publisher(MemoryLayer()), journal)
         # It is woken by commits alone. Its sweep would take up other tests' streams, and count by the clock.
         engine = Engine(journal, tools, PERFORMERS, lease_seconds=600, max_claims=10)
         for part in (engine, tools.gateway, tools.outbound):

@@ -8,7 +8,6 @@ from itertools import groupby
 from uuid import uuid4
 
 import pytest
-from channels.layers import InMemoryChannelLayer
 
 from execution.conversations.actions import plan_start, start_plan
 from execution.conversations.commands import StartPlan
@@ -16,6 +15,7 @@ from execution.conversations.machine import CONVERSATION
 from execution.conversations.reading import transcript
 from execution.core.orders import Order
 from execution.core.vocabulary import Claim
+from execution.layers import MemoryLayer
 from execution.log.verification import differences
 from execution.models import Stream
 from execution.news import Delta, Item, Update
@@ -33,7 +33,7 @@ from tests.support.team import draft, step
 pytestmark = pytest.mark.both_modes
 
 
-class LossyLayer(InMemoryChannelLayer):
+class LossyLayer(MemoryLayer):
     def __init__(self, seed, **options):
         super().__init__(**options)
         self.random, self.loss = random.Random(seed), 0
@@ -115,7 +115,7 @@ async def test_a_plan_in_mid_run_is_read_as_it_is_though_its_progress_is_not_sto
 async def test_news_that_crosses_on_its_way_is_put_in_order_without_reading_the_log(monkeypatch):
     letters = []
 
-    class Holding(InMemoryChannelLayer):
+    class Holding(MemoryLayer):
         async def group_send(self, group, message):
             letters.append(message["news"])
 
@@ -127,7 +127,8 @@ async def test_news_that_crosses_on_its_way_is_put_in_order_without_reading_the_
             await post(runtime.journal, chat, text)
     monkeypatch.setattr("realtime.feed.missed", None)
 
-    feed.receive([entry for news in letters for entry in news][::-1])
+    for entry in [entry for news in letters for entry in news][::-1]:
+        feed.receive([entry])
 
     assert [json.loads(await outbox.take())["message"]["text"] for _ in range(3)] == ["a", "b", "c"]
 
@@ -146,6 +147,22 @@ async def test_a_reply_that_fills_a_gap_still_follows_its_plans_last_view():
 
     frames = [json.loads(await outbox.take()) for _ in range(3)]
     assert [frame[frame["type"]] for frame in frames] == ["last view", "reply", "next question"]
+
+
+async def test_a_reply_waits_behind_its_plans_last_view_when_that_is_early():
+    feed, outbox = Feed(Stream(id="chat", kind="conversation", version=1, view={"open_plans": []})), Outbox()
+    feed.outboxes.add(outbox)
+
+    feed.receive(
+        [
+            Update("plan", 3, 9, [Item("plan", 9, b'"last view"', "complete")]),
+            Update("chat", 1, 2, [Item("message", 1, b'"reply"')]),
+        ]
+    )
+    feed.receive([Update("plan", 0, 3, [Item("plan", 3, b'"first view"', "running")])])
+
+    frames = [json.loads(await outbox.take()) for _ in range(3)]
+    assert [frame[frame["type"]] for frame in frames] == ["first view", "last view", "reply"]
 
 
 async def test_a_reader_outlives_the_expiry_of_its_group():

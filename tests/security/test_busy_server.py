@@ -5,10 +5,10 @@ import json
 import time
 
 from asgiref.testing import ApplicationCommunicator
-from channels.layers import InMemoryChannelLayer
 from django.db import ProgrammingError
 
 from execution.conversations.actions import cancel_turn
+from execution.layers import MemoryLayer
 from execution.runtime import in_background, open_runtime
 from realtime.agui.endpoint import serve_run
 from realtime.consumer import ConversationSocket
@@ -29,7 +29,7 @@ async def test_a_hello_that_came_in_time_is_answered_however_long_that_takes(ten
 
     monkeypatch.setattr("realtime.consumer.HELLO_SECONDS", 0.2)
     monkeypatch.setattr("realtime.consumer.admit", slowly)
-    layer, hello = InMemoryChannelLayer(), json.dumps({"type": "hello", "token": issue_key("server")})
+    layer, hello = MemoryLayer(), json.dumps({"type": "hello", "token": issue_key("server")})
     async with open_runtime(layer) as runtime, open_hub(layer) as hub:
         scope = {
             "headers": [],
@@ -64,7 +64,7 @@ async def test_one_failed_check_does_not_end_the_watch_for_revoked_keys(tenant, 
 
 
 async def test_a_server_that_stops_says_so_to_a_run_and_leaves_its_turn_alone(tenant):
-    layer, last_call = InMemoryChannelLayer(), asyncio.Event()
+    layer, last_call = MemoryLayer(), asyncio.Event()
     body = {"threadId": "t", "runId": "r", "messages": [{"id": "1", "role": "user", "content": "Hi"}]}
     async with open_runtime(layer) as runtime, open_hub(layer) as hub:
         scope = {

@@ -8,7 +8,6 @@ from typing import Any
 from uuid import uuid4
 
 from anyio.from_thread import start_blocking_portal
-from channels.layers import InMemoryChannelLayer
 
 from execution.conversations import commands as talk
 from execution.conversations.machine import CONVERSATION
@@ -16,6 +15,7 @@ from execution.conversations.starting import answer_with
 from execution.core.machine import Head, Machine
 from execution.core.orders import Order
 from execution.core.vocabulary import Claim, Command, RecordUsage, Report
+from execution.layers import MemoryLayer
 from execution.plans import commands as plans
 from execution.plans.events import Route
 from execution.plans.machine import PLAN
@@ -181,6 +181,6 @@ class History:
 def open_history() -> Iterator[History]:
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(open_runtime(InMemoryChannelLayer())) as runtime,
+        portal.wrap_async_context_manager(open_runtime(MemoryLayer())) as runtime,
     ):
         yield History(runtime)
