@@ -26,6 +26,8 @@ def open_project(page, deployment):
 
 
 def request_plan(page):
+    # A plan that is already in the first snapshot counts as an old one, and its tab is not opened.
+    expect(page.get_by_test_id("connection")).to_have_text("Connected")
     page.get_by_role("textbox", name="Message").fill("Add it up")
     page.keyboard.press("Enter")
     canvas = page.get_by_test_id("plan-canvas").filter(visible=True)
