@@ -95,17 +95,16 @@ def conversation_items(events: Sequence[Event], head: Head[Any]) -> Iterator[Ite
 
 
 def _merged(first: News, second: News) -> News | None:
-    """A view makes the one before it needless, unless it enters another stage."""
+    """A view makes the one before it needless, unless readers would then miss a stage."""
     if isinstance(first, Delta) or isinstance(second, Delta):
         return None
-    if isinstance(second, Advance):
-        follows = isinstance(first, Advance) and (first.head.id, first.head.version) == (
-            second.head.id,
-            second.after,
-        )
-        return Advance(first.after, second.head) if follows else None
     if isinstance(first, Advance):
-        return _merged(first.update(), second)
+        # Its stage has been announced already.
+        stream = second.head.id if isinstance(second, Advance) else second.stream
+        follows = (first.head.id, first.head.version) == (stream, second.after)
+        return second._replace(after=first.after) if follows else None
+    if isinstance(second, Advance):
+        return None
     if (first.stream, first.version) != (second.stream, second.after) or not (first.items and second.items):
         return None
     superseded = first.items[-1].stage is not None and first.items[-1].stage == second.items[0].stage

@@ -226,7 +226,8 @@ class _Update:
             for entry in self._entries.values()
             if entry.plan_kind == "guided" and entry.standing in ("complete", "incomplete")
         ]
-        Offer.objects.filter(
-            conversation__in=[entry.conversation for entry in ended],
-            plan__in=[entry.stream for entry in ended],
-        ).update(completed=True)
+        if ended:
+            Offer.objects.filter(
+                conversation__in=[entry.conversation for entry in ended],
+                plan__in=[entry.stream for entry in ended],
+            ).update(completed=True)

@@ -19,7 +19,7 @@ from execution.driving import roster
 from execution.driving.driver import Driver, Performer
 from execution.driving.roster import Sighting, Sweep
 from execution.driving.workbench import Tools
-from execution.kinds import MACHINES
+from execution.kinds import MACHINES, is_over
 from execution.log.journal import DATABASE_AWAY, Journal, patiently
 from execution.log.slots import pool_of
 from telemetry.logs import about
@@ -153,6 +153,9 @@ class Engine:
         for change in changes:
             if (running := self._drivers.get(change.head.id)) and running[1] is not asyncio.current_task():
                 running[0].notice(change.head.version)
+            if is_over(change.head):
+                # Or another driver would replay it, only to find nothing to do.
+                self._wanted_again.pop(change.head.id, None)
         for seen in due_in(changes):
             self.wake(seen)
 

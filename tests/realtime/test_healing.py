@@ -18,7 +18,7 @@ from execution.core.vocabulary import Claim
 from execution.layers import MemoryLayer
 from execution.log.verification import differences
 from execution.models import Stream
-from execution.news import Delta, Item, Update
+from execution.news import Delta, Item, Publisher, Update, group_of
 from execution.plans.commands import AcceptDraft, FinishStep
 from execution.plans.machine import PLAN
 from execution.runtime import open_runtime
@@ -131,6 +131,24 @@ async def test_news_that_crosses_on_its_way_is_put_in_order_without_reading_the_
         feed.receive([entry])
 
     assert [json.loads(await outbox.take())["message"]["text"] for _ in range(3)] == ["a", "b", "c"]
+
+
+async def test_progress_that_has_not_left_gives_way_to_the_next_stage_and_leaves_no_gap():
+    layer, graph = MemoryLayer(), validate(draft(step("a"), step("b", "a")), team())
+    publisher, channel = Publisher(layer), await layer.new_channel()
+    async with journal_on() as journal:
+        chat = await converse(journal)
+        await layer.group_add(group_of(chat), channel)
+        journal.listeners.append(publisher.committed)
+        plan = (await start_plan(journal, chat, plan_start(graph, team(), actor="test"))).id
+        await journal.submit(Order(PLAN, plan, [Claim("w")]))
+        for id in "ab":
+            head = (await journal.submit(Order(PLAN, plan, [FinishStep(id, "x")], lease=1))).head
+    await publisher.flush()
+
+    opened, ended = (each for each in (await layer.receive(channel))["news"] if each.stream == plan)
+    assert [item.stage for item in (*opened.items, *ended.items)] == ["running", "complete"]
+    assert (opened.after, ended.after, ended.version) == (0, opened.version, head.version)
 
 
 async def test_a_reply_that_fills_a_gap_still_follows_its_plans_last_view():
