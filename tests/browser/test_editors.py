@@ -18,9 +18,7 @@ def button(scope, name):
 @pytest.fixture
 def admin(page, deployment):
     email = "developer@acme.example"
-    password = deployment.run(
-        "person", "acme", email, "--role", "developer", "--reset-password"
-    ).stdout.strip()
+    password = deployment.password_of(email, "--role", "developer")
     page.set_viewport_size({"width": 1440, "height": 900})
     page.goto(f"{deployment.urls[0]}/admin/agents/")
     page.get_by_label("Email").fill(email)

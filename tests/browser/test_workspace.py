@@ -14,7 +14,7 @@ def button(scope, name):
 
 def open_project(page, deployment):
     email = "analyst@acme.example"
-    password = deployment.run("person", "acme", email, "--reset-password").stdout.strip()
+    password = deployment.password_of(email)
     page.set_viewport_size({"width": 1400, "height": 900})
     page.goto(f"{deployment.urls[0]}/workspace/")
     page.get_by_label("Email").fill(email)

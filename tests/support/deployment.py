@@ -34,6 +34,7 @@ class Deployment:
             self.env["REDIS_URL"] = f"{redis.url[:-1]}{next(_redis_databases)}"
         self.ports = [free_port() for _ in range(2 if self.production else 1)]
         self.webs, self.workers, self._started = [], [], []
+        self._passwords = {}
 
     def __enter__(self):
         self.run("migrate")
@@ -86,6 +87,12 @@ class Deployment:
         path = self.folder / f"{uuid.uuid4()}.json"
         path.write_text(json.dumps(bundle))
         self.run("apply", path)
+
+    def password_of(self, email, *flags):
+        """Of one of acme's people, who is added the first time."""
+        if email not in self._passwords:
+            self._passwords[email] = self.run("person", "acme", email, *flags).stdout.strip()
+        return self._passwords[email]
 
     def api(self, tenant, role="developer", *origins):
         secret = f"pl_{role}_{secrets.token_hex(32)}"
