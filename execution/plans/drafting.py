@@ -51,9 +51,8 @@ async def _team(plan: Plan, situation: Situation, faults: list[Fault], bench: Wo
     undone = [run.step for run in plan.runs.values() if run.status != "done" and run.cause != "condition"]
 
     async def read(answer: Completion) -> Command:
-        return AcceptDraft(
-            await read_team_draft(counsel_of(bench, situation.agent.slug), answer, situation, done=done)
-        )
+        counsel = counsel_of(bench, situation.agent.slug)
+        return AcceptDraft(await read_team_draft(counsel, answer, situation, done=done, afresh=not plan.runs))
 
     return team_draft_prompt(situation, faults, done=done, undone=undone, wishes=plan.review.wishes), read
 

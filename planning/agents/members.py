@@ -68,3 +68,8 @@ class Member(Closed):
     def may_act(self) -> bool:
         """Whether it can change something in the world, so that a re-plan must not use it a second time."""
         return not self.repeatable or bool(self.tools)
+
+    @property
+    def harmless(self) -> bool:
+        """Whether a call that nobody asked for would cost only its time."""
+        return not (self.may_act or self.approval)

@@ -6,7 +6,7 @@ from functools import partial
 
 from planning.decisions.answers import TEXT, one_of
 from planning.decisions.counsel import Counsel
-from planning.drafting.casting import recast
+from planning.drafting.casting import mend
 from planning.drafting.drafts import NO_NEEDS, draft_prompt, drop_placeholders, read_outline, room
 from planning.drafting.ending import conclude_draft
 from planning.graph.steps import Graph, Step
@@ -50,14 +50,18 @@ def team_draft_prompt(
 
 
 async def read_team_draft(
-    counsel: Counsel, answer: Completion, situation: Situation, *, done: Sequence[Step] = ()
+    counsel: Counsel,
+    answer: Completion,
+    situation: Situation,
+    *,
+    done: Sequence[Step] = (),
+    afresh: bool = True,
 ) -> Graph:
-    """The whole plan: what is `done`, and then the draft."""
+    """The whole plan: what is `done`, and then the draft. A re-plan or a revision is not drafted `afresh`."""
     agent = situation.agent
     plan, steps = read_outline(answer, agent)
     plan.pop("approach", None)
     drop_placeholders(steps)
-    await recast(counsel, answer, situation, steps)
     for step in steps:
         for name in ("when", "until"):
             if step.get(name) == "":
@@ -71,4 +75,4 @@ async def read_team_draft(
     if again := [step for step in graph.steps[len(done) :] if step.kind == "agent" and step.member in acted]:
         detail = f'"{again[0].member}" has already acted in this plan, and must not be called again.'
         raise Invalid([Fault("acts_twice", "steps", detail)])
-    return graph
+    return await mend(counsel, answer, situation, graph, done=len(done), afresh=afresh)
