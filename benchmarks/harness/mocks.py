@@ -14,7 +14,7 @@ from benchmarks.harness.work import Json, Task
 
 USAGE = {"prompt_tokens": 100, "completion_tokens": 50, "total_tokens": 150}
 #: What a closed question is answered with, where it is on offer.
-CHOICES = ("single", "writer", "related", "code", "(none)", "no")
+CHOICES = ("single", "single: writer", "writer", "related", "code", "(none)", "no")
 
 calls: Counter[str] = Counter()
 released = asyncio.Event()

@@ -4,6 +4,7 @@ import re
 
 from planning.checklists.dates import MONTHS
 from planning.checklists.items import Item
+from planning.checklists.numbers import find_numbers
 from planning.checklists.spelling import fold, words
 
 _DAY = (
@@ -69,7 +70,11 @@ def phrase_begun_by(start: str, text: str, item: Item) -> str | None:
 
 
 def _stems(text: str) -> set[str]:
-    return {re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", word) for word in words(text)}
+    """A model that quotes "two" tends to write "2"."""
+    bare = (re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", word) for word in words(text))
+    return {
+        next((str(value) for each in find_numbers(word) for value in each.readings), word) for word in bare
+    }
 
 
 def _phrases(text: str, item: Item) -> list[str]:

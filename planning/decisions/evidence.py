@@ -16,6 +16,7 @@ from tenants.gateway.calls import Completion
 NOT_GIVEN = "none"
 #: How likely the start of a quote must have been, to count although the model wrote something else.
 RUNNER_UP = 0.12
+_AMOUNT = re.compile(r"[€$£]?[\d,]+")
 
 
 async def find_evidence(
@@ -67,10 +68,12 @@ def _readings(quote: object, text: str, item: Item) -> Iterator[str | None]:
     if (phrase := whole_phrase(quote, text, item)) and (phrase not in quote or quote not in text):
         yield phrase
     yield quote
-    if item.type == "number" and (digits := re.sub(r"\D", "", quote)):
+    if (digits := re.sub(r"\D", "", quote)) and (item.type == "number" or _AMOUNT.fullmatch(quote)):
         # A model that quotes a number tends to respell it, or to move its currency.
-        figures = (text[each.start : each.end] for each in find_numbers(text))
-        yield from (each for each in figures if re.sub(r"\D", "", each) == digits)
+        for figure in find_numbers(text):
+            said = text[figure.start : figure.end]
+            if digits in (re.sub(r"\D", "", said), *map(str, figure.readings)):
+                yield said
 
 
 def _runners_up(answer: Completion, text: str, item: Item) -> Iterator[str | None]:

@@ -18,7 +18,7 @@ SAME_SUBJECT = 0.45
 #: Below this, a member's skills have nothing to do with a text.
 ANY_FIT = 0.25
 
-_CLAUSE_END = re.compile(r"[.!?;:,]+\s+|\n|\s(?:and|then|but|so)\s")
+_CLAUSE_END = re.compile(r"[.!?;:,]+\s+|\n|\s(?:and|then|but|so|und|y|et|e|oraz)\s")
 _PHRASE_END = re.compile(r"[.,;:]|\s(?:and|or|with|for|about)\s")
 _NAME_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_-]")
 

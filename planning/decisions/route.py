@@ -1,21 +1,20 @@
 """Routing: whether a message to a team is small talk, one member's job, or needs a plan."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, get_args
+from typing import Literal
 
 from pydantic import BaseModel
 
 from planning.decisions.answers import one_of, question, read_word
 from planning.decisions.counsel import Counsel
 from planning.decisions.likeness import ANY_FIT, LANDMARKS, clauses, profile
-from planning.decisions.odds import CERTAIN, certainty, hesitant, odds_of
+from planning.decisions.odds import CERTAIN, SURE, certainty, hesitant, odds_of
 from planning.decisions.verdict import Meaning
 from planning.prompts.rendering import Situation
 
 TeamRoute = Literal["small_talk", "single", "plan"]
 GuideRoute = Literal["answer", "storyline", "refuse"]
 NotebookRoute = Literal["plan", "cells", "answer"] | Meaning
-ROUTES = get_args(TeamRoute)
 
 
 class Routing(BaseModel, frozen=True):
@@ -34,33 +33,36 @@ MEMBER_MARGIN = 0.12
 
 
 async def choose_route(counsel: Counsel, situation: Situation) -> Routing:
-    """An unreadable answer means a plan: that route can serve any request, and its draft is validated."""
+    """Doubt means a plan, which can serve any request. One member would leave a second task undone."""
     names = [member.name for member in situation.agent.members]
-    fields = {"route": one_of(*ROUTES), "member": one_of(*names, "none")}
-    answer = await counsel.ask(question("route", situation, fields))
-    if read_word(answer, "route") not in ROUTES:
+    # One field, since a small model on a CPU spends most of a decision writing its answer out.
+    singles = {f"single: {name}": name for name in names}
+    answer = await counsel.ask(question("route", situation, {"route": one_of("chat", "plan", *singles)}))
+    if (said := read_word(answer, "route")) not in ("chat", "plan", *singles):
         return Routing(route="plan", readable=False)
-    chat = odds_of(answer, "route", "small_talk", ("single", "plan")) or 0
-    several = odds_of(answer, "route", "plan", ("single",), besides=("small_talk",)) or 0
-    member, sure = read_word(answer, "member"), certainty(answer, "member") >= CERTAIN
-    member = member if member in names else None
+    chat = odds_of(answer, "route", "chat", ("plan", *singles)) or 0
+    several = odds_of(answer, "route", "plan", singles, besides=("chat",)) or 0
+    member, sure = singles.get(said), certainty(answer, "route") >= CERTAIN
 
     if hesitant(chat) or (chat < 0 and (hesitant(several) or (several < 0 and not sure))):
-        parts = [situation.request, *clauses(situation.request, least_words=3)]
-        rows = await counsel.compare(parts, [*map(profile, situation.agent.members), *LANDMARKS["chat"]])
-        if rows:
+        parts = clauses(situation.request, least_words=3)
+        known = [*map(profile, situation.agent.members), *LANDMARKS["chat"]]
+        if rows := await counsel.compare([situation.request, *parts], known):
             if hesitant(chat):
                 chat += CHAT_LEAD + CHAT_WEIGHT * _chattiness(rows[0], len(names))
             whole, *tasks = (dict(zip(names, row, strict=False)) for row in rows)
             if hesitant(several):
-                several += SECOND_TASK_WEIGHT * (_second_task(tasks) - ANY_FIT)
+                lack = ANY_FIT - _second_task(tasks)
+                several = several - SECOND_TASK_WEIGHT * lack if lack > 0 else SURE
             member = _fittest(whole, member, sure=sure)
+        elif hesitant(several) and len(parts) > 1:
+            several = SURE
 
     if chat > 0:
         return Routing(route="small_talk")
     if several < 0 and member:
         return Routing(route="single", member=member)
-    return Routing(route="plan", readable=read_word(answer, "route") != "single" or bool(member))
+    return Routing(route="plan")
 
 
 def _chattiness(likeness: Sequence[float], members: int) -> float:

@@ -22,9 +22,17 @@ _ASSENT = (
     r"go|go (?:ahead|on|for it)|lets (?:go|do it)|(?:do|run|execute|start|ship|approve) (?:it|that|the plan)|"
     r"run|execute|(?:(?:that|it|this) )?(?:looks|sounds|is) (?:good|great|fine|right|perfect)(?: to me)?|"
     r"thats (?:good|great|fine|right|perfect)|that works|i approve|"
-    r"ja|los|los gehts|leg los|passt|einverstanden|gut|sieht gut aus|mach das|ausführen"
+    r"ja|los|los gehts|leg los|passt|einverstanden|gut|sieht gut aus|mach das|ausführen|"
+    r"genau(?: so)?|in ordnung|perfekt|"
+    r"s[iíì]|vale|claro|de acuerdo|adelante|perfecto|est[aá] bien|hazlo|"
+    r"oui|daccord|parfait|vas y|allez y|cest bon|[çc]a (?:me va|marche)|tr[eè]s bien|"
+    r"va bene|daccordo|procedi|perfetto|certo|sim|perfeito|de acordo|est[aá] bem|pode (?:seguir|executar)|"
+    r"akkoord|prima|(?:is )?goed|ga je gang|doe maar|tak|zgoda|dobrze|w porządku"
 )
-_MANNERS = r"please|thanks|thank you|and|now|then|bitte|danke"
+_MANNERS = (
+    r"please|thanks|thank you|and|now|then|bitte|danke|por favor|gracias|merci|sil (?:te|vous) pla[iî]t|"
+    r"grazie|per favore|obrigad[oa]|bedankt|alsjeblieft|dziękuję|proszę"
+)
 _PHRASES: dict[Meaning, str] = {
     "execute": _ASSENT,
     "build_only": r"build only|(?:just|only) build(?: it| the cells)?|nur erstellen",
@@ -34,7 +42,9 @@ PLAIN = {
     meaning: re.compile(rf"(?:(?:{_MANNERS}) )*(?:{words})(?: (?:{words}|{_MANNERS}))*")
     for meaning, words in _PHRASES.items()
 }
-YES_BUT = re.compile(rf"(?:(?:{_ASSENT}|{_MANNERS}) )+(?:but|except|aber) \w+ \w")
+YES_BUT = re.compile(
+    rf"(?:(?:{_ASSENT}|{_MANNERS}) )+(?:but|except|aber|pero|mais|ma|però|mas|maar|ale) \w+ \w"
+)
 #: Once cells are built, "ok" only acknowledges that.
 RUN = re.compile(r"\b(?:run|execute|go ahead|los|ausführen)\b", re.IGNORECASE)
 DOUBT = re.compile(r"\b(?:h+m+|um+|unsure|perhaps|guess|nope|nah|hold|later|cancel|vielleicht|moment)\b")
@@ -53,7 +63,7 @@ SPECIFIC = re.compile(
 
 
 def _words(text: str) -> list[str]:
-    return re.findall(r"[^\s.,!;:()\-]+", re.sub("['\u2019👍👌✅🙂😊🚀]", "", text.casefold()))
+    return re.findall(r"[^\s.,!¡;:()\-]+", re.sub("['\u2019👍👌✅🙂😊🚀]", "", text.casefold()))
 
 
 def plain_meaning(text: str) -> Meaning | None:

@@ -72,7 +72,9 @@ def _with_lookup(graph: Graph, subject: Subject, situation: Situation) -> Graph:
     if any(step.kind == "agent" and step.member == subject.finder for step in graph.steps):
         return graph
     task = f"Look up {subject.name}"
-    steps = [{"id": LOOKUP, "title": task, "instructions": f"{task}.", "member": subject.finder}]
+    steps: list[object] = [
+        {"id": LOOKUP, "title": task, "instructions": f"{task}.", "member": subject.finder}
+    ]
     for step in graph.steps:
         uses_it = not step.needs and (
             step is graph.steps[0] or subject.name in step.title + step.instructions

@@ -1,11 +1,11 @@
 """What the method is measured against: one plain JSON prompt to the same model, taken at its word."""
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, get_args
 
 from planning.decisions.answers import TEXT, one_of, read_object
 from planning.decisions.counsel import Counsel
-from planning.decisions.route import ROUTES
+from planning.decisions.route import TeamRoute
 from planning.evaluation import cases as c
 from planning.prompts.rendering import closed_object, render
 
@@ -26,7 +26,7 @@ async def predict_plainly(counsel: Counsel, case: c.Case) -> object:
 
     match case:
         case c.RouteCase():
-            return await choose("route", "route", ROUTES)
+            return await choose("route", "route", get_args(TeamRoute))
         case c.JudgeCase():
             offer = (await ask("judge", {"offer": {"type": "boolean"}}) or {}).get("offer")
             return offer if isinstance(offer, bool) else None

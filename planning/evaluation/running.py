@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from planning.decisions.answers import read_object
 from planning.decisions.counsel import Ask, Counsel
 from planning.evaluation.baseline import predict_plainly
-from planning.evaluation.cases import Case
+from planning.evaluation.cases import Case, PlanCase
 from planning.evaluation.predictions import predict
 from planning.evaluation.scores import Result
 from planning.similarity.loading import similarity
@@ -69,9 +69,9 @@ async def run_cases(
             except ModelError:
                 predicted = None
             seconds = round(time.monotonic() - started - watch.waited, 3)
-            yield Result(
-                case, predicted if watch.usable else None, seconds, watch.asked, str(watch.error or "")
-            )
+            # A draft is validated, and stands even if a later question about it gets no answer.
+            usable = watch.usable or isinstance(case, PlanCase)
+            yield Result(case, predicted if usable else None, seconds, watch.asked, str(watch.error or ""))
             timeouts = timeouts + 1 if watch.error and watch.error.failure == "timeout" else 0
             if watch.error and timeouts == TIMEOUTS_IN_A_ROW:
                 raise watch.error

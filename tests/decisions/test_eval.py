@@ -14,7 +14,7 @@ from tenants.models import Endpoint
 from tests.support.guides import DESERVED, USUAL
 from tests.support.model_server import Reply
 from tests.support.ports import free_port
-from tests.support.team import draft, script, step
+from tests.support.team import draft, routed, script, step
 
 TEAM = [
     {"name": "Image Search (by Image)", "skills": ["Finds images"]},
@@ -56,7 +56,7 @@ def evaluate(server, tmp_path, monkeypatch):
 
 
 def test_routes_are_scored_and_mistakes_shown_as_text(evaluate, server):
-    answers = [{"route": "single", "member": "writer"}, {"route": "plan"}, "Prose", Reply(status=500)]
+    answers = [routed("single"), routed("plan"), "Prose", Reply(status=500)]
     server.script = lambda call: answers.pop(0)
     predicted, printed = evaluate(
         "route", [{"team": "team.json", "text": "[/b]\x1b[2J", "expected": "single"}] * 4
@@ -168,7 +168,11 @@ def test_an_endpoint_that_never_answers_is_an_error(evaluate, server):
 
 
 async def test_the_builtin_cases_run_with_progress(server):
-    answers = {**USUAL, "draft": draft(step("a", member="mailer")), "verdict": {"reply": "other"}}
+    def one_step(call):
+        fields = call.schema["properties"]["steps"]["items"]["properties"]
+        return draft(step("a", member=fields["member"]["enum"][0]))
+
+    answers = {**USUAL, "draft": one_step, "verdict": {"reply": "other"}}
     server.script, progress = script(**answers), []
     endpoint = Endpoint(name="e", api="openai", base_url=server.url, model="m")
     reports = await run_builtin(endpoint, sample=2, on_progress=lambda *counts: progress.append(counts))

@@ -16,7 +16,7 @@ from planning.decisions.verdict import read_verdict
 from planning.drafting.team import read_team_draft, team_draft_prompt
 from planning.prompts.rendering import Situation
 from tenants.problems import Invalid
-from tests.support.team import draft, step
+from tests.support.team import draft, routed, step
 
 SKILLS = {"florist": "Sends flowers", "taxi": "Orders a taxi", "baker": "Bakes cakes and bread"}
 TEAM = AgentSpec(
@@ -40,12 +40,12 @@ def torn(word, *others):
     [
         ("Get me a cab to the station", ("plan", "none"), torn("plan", "single"), ("single", "taxi")),
         ("Bake a cake, and send flowers to Jo", ("single", "baker"), torn("single", "plan"), ("plan", None)),
-        ("What's your name?", ("single", "baker"), torn("single", "small"), ("small_talk", None)),
+        ("What's your name?", ("single", "baker"), torn("single", "chat"), ("small_talk", None)),
         ("I'd like a loaf of rye", ("single", "taxi"), torn("taxi", "baker"), ("single", "baker")),
     ],
 )
 async def test_a_route(counsel, text, said, doubts, meant):
-    answer = dict(zip(("route", "member"), said, strict=True))
+    answer = routed(*said)
     routing = await choose_route(counsel(answer, doubts), to(TEAM, text))
     assert (routing.route, routing.member) == meant
     for sure in UNDOUBTED:
@@ -54,8 +54,22 @@ async def test_a_route(counsel, text, said, doubts, meant):
 
 
 async def test_a_language_that_the_embedding_model_lacks_is_left_to_the_model(counsel):
-    hesitant = counsel({"route": "plan", "member": "none"}, torn("plan", "single"))
+    hesitant = counsel(routed("plan"), torn("plan", "single"))
     assert (await choose_route(hesitant, to(TEAM, "Zamów taksówkę oraz upiecz ciasto"))).route == "plan"
+
+
+@pytest.mark.parametrize(
+    ("text", "route"),
+    [
+        ("Zamów mi taksówkę oraz upiecz mi ciasto", "plan"),
+        ("Zamów mi taksówkę na dworzec", "single"),
+        ("Order me a taxi and get some roses for Jo", "plan"),
+        ("Order me a taxi, I am in a hurry", "single"),
+    ],
+)
+async def test_a_second_task_is_not_left_undone_by_a_model_that_leans_to_one_member(counsel, text, route):
+    leaning = counsel(routed("single", "taxi"), {"single": {"single": 0.99, "plan": 0.009, "~": 1e-9}})
+    assert (await choose_route(leaning, to(TEAM, text))).route == route
 
 
 @pytest.mark.parametrize(
@@ -138,6 +152,9 @@ async def test_a_drafts_members(counsel):
         ("Is 4 May possible?", {"label": "Day", "type": "date"}, "4 May", None),
         ("We pay in 25,000 euros", {"label": "Capital", "type": "number"}, "25000", "25,000"),
         ("We pay in 25,000 euros", {"label": "Capital", "type": "number"}, "2500", None),
+        ("We pay in two hundred and five euros", {"label": "Capital"}, "205", "two hundred and five"),
+        ("We pay in two hundred euros", {"label": "Capital", "type": "number"}, "2", None),
+        ("Come at nine pm", {"label": "Time of arrival"}, "9:00", "nine pm"),
         ("Let's say 10:30", {"label": "Date of arrival"}, "10:30", None),
         ("From next Tuesday", {"label": "City of departure"}, "next Tuesday", None),
         ("On Tuesday next week at 9", {"label": "Date of arrival"}, "Tuesday", "Tuesday next week"),

@@ -174,6 +174,22 @@ def test_only_a_bare_approval_needs_no_model(text):
     assert plain_meaning(text) is None
 
 
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("¡Sí, por favor!", "execute"),
+        ("Oui, c'est bon, merci", "execute"),
+        ("Tak, proszę", "execute"),
+        ("Oui, mais en euros", "revise"),
+        ("Si va bene a Marco", None),
+        ("No está bien", None),
+        ("¿Está bien?", None),
+    ],
+)
+def test_a_bare_approval_is_known_in_other_languages(text, meaning):
+    assert plain_meaning(text) == meaning
+
+
 def test_another_chat_can_approve_in_words_and_a_second_go_ahead_does_nothing(project, in_review):
     other = project.chat()
     other.ask("looks good 👍")

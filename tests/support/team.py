@@ -42,9 +42,14 @@ def purpose(call):
     return "compose" if call.system.startswith("Sum up.") else call.body["model"]
 
 
+def routed(route, member="writer"):
+    """What a model answers to choose this route."""
+    return {"route": {"small_talk": "chat", "single": f"single: {member}"}.get(route, route)}
+
+
 def script(route="plan", member="writer", **answers):
     """Answers by purpose: `draft`, `compose`, `quick` or `chat`. A list is used up in order."""
-    answers = {"route": {"route": route, "member": member} if isinstance(route, str) else route, **answers}
+    answers = {"route": routed(route, member) if isinstance(route, str) else route, **answers}
 
     def answer(call):
         given = answers[purpose(call)]

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.api import until
 from tests.support.model_server import Reply
-from tests.support.team import draft, purpose, script, step
+from tests.support.team import draft, purpose, routed, script, step
 
 pytestmark = pytest.mark.both_modes
 
@@ -110,7 +110,7 @@ def test_outputs_are_joined_in_plan_order_when_composition_fails(api, model, ser
 
 
 def test_three_messages_sent_during_a_turn_are_answered_in_order(chat, model, service):
-    routes = [{"route": route, "member": "writer"} for route in ("plan", "single", "single", "single")]
+    routes = [routed(route) for route in ("plan", "single", "single", "single")]
     model.script = script(
         routes, draft=draft(step("a", do="hold")), chat=lambda call: f"Re: {call.lines[-1][1]}"
     )
@@ -133,7 +133,7 @@ def test_a_repeated_client_id_is_stored_once(chat, model):
     assert len(chat.state()["messages"]) == 2
 
 
-@pytest.mark.parametrize("answer", ["I think a plan", {"route": "single", "member": "nobody"}])
+@pytest.mark.parametrize("answer", ["I think a plan", routed("single", "nobody")])
 def test_an_unreadable_route_is_served_by_a_plan(chat, model, service, answer):
     model.script = script([answer], draft=draft(step("a")))
     assert chat.ask("Hm") == "a done"
@@ -142,7 +142,7 @@ def test_an_unreadable_route_is_served_by_a_plan(chat, model, service, answer):
 
 @pytest.mark.parametrize("failing", ["route", "draft", "chat"])
 def test_a_turn_ends_in_a_reply_when_the_model_fails(chat, model, failing):
-    route = {"route": "plan" if failing == "draft" else "single", "member": "writer"}
+    route = routed("plan" if failing == "draft" else "single")
     model.script = script(**{"route": route, failing: Reply(status=500)})
     assert "model is not available" in chat.ask("Anyone?")
     assert [purpose(call) for call in model.calls].count(failing) == 2
@@ -179,7 +179,7 @@ def test_stopping_a_reply_keeps_the_text_already_shown(chat, model):
 
 
 def test_stopping_a_turn_whose_routing_hangs_lets_the_next_one_run(chat, model):
-    model.script = script([Reply(hang=True), {"route": "small_talk", "member": "writer"}], quick="Hello")
+    model.script = script([Reply(hang=True), routed("small_talk")], quick="Hello")
     chat.say("First"), chat.say("Second")
     until(lambda: model.calls)
     chat.user.expect(200, "POST", f"/conversations/{chat.id}/cancel")
