@@ -16,7 +16,7 @@ from execution.log.journal import DATABASE_AWAY
 from execution.models import Stream
 from execution.runtime import Runtime, in_background
 from realtime.agui.answers import Answers
-from realtime.agui.ending import LIVE, ending_since
+from realtime.agui.ending import LIVE, ending_since, waits_for_staff
 from realtime.agui.interrupts import Json
 from realtime.agui.projection import Projection
 from realtime.agui.requests import RunAgentInput, RunQuery, ThreadQuery
@@ -93,7 +93,7 @@ class Run:
         if self._scope["method"] != "POST":
             raise WrongMethod("A run is started with POST.")
         caller = await self._admit()
-        self._actor, on_close = caller.actor, parse(RunQuery, self._query).on_close
+        self._actor, self._on_close = caller.actor, parse(RunQuery, self._query).on_close
         wanted = parse(RunAgentInput, shallow(read_json(body)))
         self._ids = {"threadId": wanted.thread_id, "runId": wanted.run_id}
         said = wanted.last_said()
@@ -104,9 +104,9 @@ class Run:
         self._projection = Projection(shown)
         self._under_way = [plan["id"] for plan in shown["plans"] if plan["stage"] in LIVE]
         unused = await Answers(journal, conversation, shown["cards"], caller).give(wanted.resume or ())
-        acted = len(unused) < len(wanted.resume or ())
+        self._acted = len(unused) < len(wanted.resume or ())
         if said and not self._projection.has(str(said.client_id)):
-            acted = True
+            self._acted = True
             await find_conversation(journal, caller, conversation)
             accepted = await post_message(journal, conversation, said, actor=caller.actor)
             message: Message = {
@@ -118,7 +118,6 @@ class Run:
             }
             # The client has it already, and would drop it if the snapshot lacked it.
             list(self._projection.events({"type": "message", "message": message}))
-        self._stops_on_close = on_close == "stop" if on_close else acted
         started = {"type": "RUN_STARTED", **self._ids, "protocolVersion": PROTOCOL_VERSION}
         return [
             {**started, "metadata": {"conversation": conversation}},
@@ -139,14 +138,20 @@ class Run:
             async for events in self._until_the_end():
                 yield _encoded(events) or COMMENT
         except ClientGone:
-            if self._stops_on_close:
-                # Nobody is left to be told of a refusal.
-                with suppress(Problem, *DATABASE_AWAY):
+            # Nobody is left to be told of a refusal.
+            with suppress(Problem, *DATABASE_AWAY):
+                if await self._closing_means_stop():
                     await stop_work(self._runtime.journal, str(self._start.id), actor=self._actor)
         except TooSlow:
             yield _error("too_slow", "You fell too far behind. Run again to catch up.")
         except Problem as problem:
             yield _error(problem.code, storable(str(problem)))
+
+    async def _closing_means_stop(self) -> bool:
+        if self._on_close:
+            return self._on_close == "stop"
+        # Staff can take hours to answer, and nobody keeps a page open for that.
+        return self._acted and not await in_thread(waits_for_staff)(self._start)
 
     async def _admit(self) -> Caller:
         register = self._scope["state"]["register"]

@@ -61,7 +61,7 @@ class RunAgentInput(Camel, frozen=True):
 
 
 class RunQuery(BaseModel):
-    #: A Stop button only closes the connection. Left out: stop, unless the run only came to watch.
+    #: A Stop button only closes the connection. Left out: stop, unless it only watched or waits for staff.
     on_close: Literal["stop", "continue"] | None = None
 
 

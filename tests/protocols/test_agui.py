@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -206,6 +207,17 @@ def test_the_work_outlasts_a_run_that_lets_it_continue_and_one_that_watches(run,
     assert run(chat, abortOn=RUNNING).outcome == {}
     service.gate.set()
     assert (run(chat).outcome, service.steps()) == ({"type": "success"}, ["a", "b"])
+
+
+def test_leaving_does_not_withdraw_what_waits_for_staff(run, chat, model):
+    model.script = script(draft=draft(step("a", member="guarded")))
+    waiting = {"abortOn": '"status":"waiting"'}
+    for text in ("Refund me", None):
+        assert run(chat, text, **waiting).outcome == {}
+    time.sleep(0.3)
+    assert [card["kind"] for card in chat.state()["cards"]] == ["approval"]
+    run(chat, query="?on_close=stop", **waiting)
+    until(lambda: chat.plan()["stage"] == "cancelled", explain=chat.plan)
 
 
 def test_the_manuals_example_approves_an_order(chat, model, service):
