@@ -49,8 +49,8 @@ def could_be(said: str, item: Item) -> bool:
 def whole_phrase(quote: str, text: str, item: Item) -> str | None:
     """The day or time of which a model gave a part, or a paraphrase: "Friday" for "Friday next week"."""
     quoted = _stems(quote) - {"the", "of", "in"}
-    best = max(_phrases(text, item), key=lambda phrase: len(quoted & _stems(phrase)), default=None)
-    return best if best and 2 * len(quoted & _stems(best)) >= len(quoted) > 0 else None
+    best = max(_phrases(text, item), key=lambda phrase: len(quoted & _spellings(phrase)), default=None)
+    return best if best and 2 * len(quoted & _spellings(best)) >= len(quoted) > 0 else None
 
 
 def phrase_begun_by(start: str, text: str, item: Item) -> str | None:
@@ -70,11 +70,13 @@ def phrase_begun_by(start: str, text: str, item: Item) -> str | None:
 
 
 def _stems(text: str) -> set[str]:
-    """A model that quotes "two" tends to write "2"."""
-    bare = (re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", word) for word in words(text))
-    return {
-        next((str(value) for each in find_numbers(word) for value in each.readings), word) for word in bare
-    }
+    return {re.sub(r"(?<=\d)(?:st|nd|rd|th)$", "", word) for word in words(text)}
+
+
+def _spellings(phrase: str) -> set[str]:
+    """A model that quotes "two pm" tends to write "2:00". A lone "two" could be a count of anything."""
+    figures = find_numbers(phrase) if " " in phrase else ()
+    return _stems(phrase) | {str(value) for figure in figures for value in figure.readings}
 
 
 def _phrases(text: str, item: Item) -> list[str]:

@@ -70,9 +70,11 @@ def _readings(quote: object, text: str, item: Item) -> Iterator[str | None]:
     yield quote
     if (digits := re.sub(r"\D", "", quote)) and (item.type == "number" or _AMOUNT.fullmatch(quote)):
         # A model that quotes a number tends to respell it, or to move its currency.
+        values = {value for figure in find_numbers(quote) for value in figure.readings}
         for figure in find_numbers(text):
             said = text[figure.start : figure.end]
-            if digits in (re.sub(r"\D", "", said), *map(str, figure.readings)):
+            # "The blue one" counts nothing.
+            if re.sub(r"\D", "", said) == digits or values.intersection(figure.readings) - {1}:
                 yield said
 
 

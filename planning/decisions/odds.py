@@ -47,10 +47,10 @@ def odds_of(
     return math.log(chance([word]) / chance(others))
 
 
-def certainty(answer: Completion, field: str, occurrence: int = 0) -> float:
-    """The probability of the text that the model wrote in this field, or 1 if that is unknown."""
+def certainty(answer: Completion, field: str, occurrence: int = 0, *, after: str = "") -> float:
+    """The probability of what the model wrote in this field `after` some text, or 1 if that is unknown."""
     spelt = "".join(token.text for token in answer.tokens)
-    values = [found.span(1) for found in re.finditer(_opening(field) + '([^"]*)"', spelt)]
+    values = [found.span(1) for found in re.finditer(_opening(field) + re.escape(after) + '([^"]*)"', spelt)]
     if occurrence >= len(values):
         return 1
     (start, end), at, total = values[occurrence], 0, 0.0

@@ -15,6 +15,7 @@ from planning.prompts.rendering import Situation
 TeamRoute = Literal["small_talk", "single", "plan"]
 GuideRoute = Literal["answer", "storyline", "refuse"]
 NotebookRoute = Literal["plan", "cells", "answer"] | Meaning
+SINGLE = "single: "
 
 
 class Routing(BaseModel, frozen=True):
@@ -36,13 +37,13 @@ async def choose_route(counsel: Counsel, situation: Situation) -> Routing:
     """Doubt means a plan, which can serve any request. One member would leave a second task undone."""
     names = [member.name for member in situation.agent.members]
     # One field, since a small model on a CPU spends most of a decision writing its answer out.
-    singles = {f"single: {name}": name for name in names}
+    singles = {SINGLE + name: name for name in names}
     answer = await counsel.ask(question("route", situation, {"route": one_of("chat", "plan", *singles)}))
     if (said := read_word(answer, "route")) not in ("chat", "plan", *singles):
         return Routing(route="plan", readable=False)
     chat = odds_of(answer, "route", "chat", ("plan", *singles)) or 0
     several = odds_of(answer, "route", "plan", singles, besides=("chat",)) or 0
-    member, sure = singles.get(said), certainty(answer, "route") >= CERTAIN
+    member, sure = singles.get(said), certainty(answer, "route", after=SINGLE) >= CERTAIN
 
     if hesitant(chat) or (chat < 0 and (hesitant(several) or (several < 0 and not sure))):
         parts = clauses(situation.request, least_words=3)
@@ -54,7 +55,9 @@ async def choose_route(counsel: Counsel, situation: Situation) -> Routing:
             if hesitant(several):
                 lack = ANY_FIT - _second_task(tasks)
                 several = several - SECOND_TASK_WEIGHT * lack if lack > 0 else SURE
-            member = _fittest(whole, member, sure=sure)
+            fittest = _fittest(whole, member, sure=sure)
+            # Likeness cannot tell asking about a refund from asking for one.
+            member = fittest if fittest and situation.agent.member(fittest).harmless else member
         elif hesitant(several) and len(parts) > 1:
             several = SURE
 

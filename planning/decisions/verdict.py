@@ -24,10 +24,10 @@ _ASSENT = (
     r"thats (?:good|great|fine|right|perfect)|that works|i approve|"
     r"ja|los|los gehts|leg los|passt|einverstanden|gut|sieht gut aus|mach das|ausführen|"
     r"genau(?: so)?|in ordnung|perfekt|"
-    r"s[iíì]|vale|claro|de acuerdo|adelante|perfecto|est[aá] bien|hazlo|"
+    r"s[íì]|vale|claro|de acuerdo|adelante|perfecto|est[aá] bien|hazlo|"
     r"oui|daccord|parfait|vas y|allez y|cest bon|[çc]a (?:me va|marche)|tr[eè]s bien|"
     r"va bene|daccordo|procedi|perfetto|certo|sim|perfeito|de acordo|est[aá] bem|pode (?:seguir|executar)|"
-    r"akkoord|prima|(?:is )?goed|ga je gang|doe maar|tak|zgoda|dobrze|w porządku"
+    r"akkoord|prima|(?:is )?goed|ga je gang|doe maar|tak proszę|zgoda|dobrze|w porządku"
 )
 _MANNERS = (
     r"please|thanks|thank you|and|now|then|bitte|danke|por favor|gracias|merci|sil (?:te|vous) pla[iî]t|"
@@ -47,7 +47,9 @@ YES_BUT = re.compile(
 )
 #: Once cells are built, "ok" only acknowledges that.
 RUN = re.compile(r"\b(?:run|execute|go ahead|los|ausführen)\b", re.IGNORECASE)
-DOUBT = re.compile(r"\b(?:h+m+|um+|unsure|perhaps|guess|nope|nah|hold|later|cancel|vielleicht|moment)\b")
+DOUBT = re.compile(
+    r"\b(?:h+m+|um+|unsure|perhaps|guess|nope|nah|hold|later|cancel|vielleicht|moment|si|se)\b"
+)
 RELUCTANT = re.compile(r":-?\(|\.\.\.|…")
 #: These hold words of `SPECIFIC`, and say nothing but yes.
 IDIOMS = re.compile(r"\b(?:no (?:changes?|problem)|just what)\b")
@@ -58,7 +60,8 @@ SPECIFIC = re.compile(
     r"\d|\b(?:but|except|though|however|if|unless|after|before|first|also|only|just|instead|with|without|no|not|"
     r"dont|never|stop|wait|maybe|use|add|remove|drop|skip|change|make it|once|when|until|provided|long as|"
     r"tomorrow|tonight|next|(?:mon|tues|wednes|thurs|fri|satur|sun)day|"
-    r"aber|nur|nicht|nein|ohne|mit|statt|wenn|sobald|erst|morgen|pero|sin|mais|sauf|sans|però|senza|maar|zonder)\b"
+    r"aber|nur|nicht|nein|ohne|mit|statt|wenn|sobald|erst|morgen|pero|sin|mais|sauf|sans|però|senza|maar|zonder|"
+    r"ma|mas|ale)\b"
 )
 
 

@@ -33,6 +33,7 @@ class Answers:
     def __init__(self, journal: Journal, conversation: str, cards: Sequence[Card], caller: Caller) -> None:
         self._journal, self._conversation, self._caller = journal, conversation, caller
         self._cards = {card["id"]: card for card in cards}
+        self.any_given = False
 
     async def give(self, entries: Sequence[ResumeEntry]) -> list[str]:
         """Returns the ids of those that nothing was waiting for."""
@@ -52,6 +53,7 @@ class Answers:
         for id, order in orders:
             try:
                 await self._journal.submit(order)
+                self.any_given = True
             except UNWANTED:
                 unused.append(id)
         return unused

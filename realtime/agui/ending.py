@@ -58,11 +58,6 @@ def ending_since(start: Stream, under_way: Collection[str]) -> Ending | None:
     return Ending(outcome, transcript(chat, after=(start.view or {})["last_seq"]))
 
 
-def waits_for_staff(conversation: Stream) -> bool:
-    views = Stream.objects.filter(id=conversation.id).values_list("view", flat=True)
-    return any(not interrupts.is_for_user(card) for view in views for card in (view or {})["cards"])
-
-
 def _was_stopped(start: Stream, under_way: Collection[str]) -> bool:
     """By a person or by a limit."""
     summary = start.view or {}

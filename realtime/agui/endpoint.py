@@ -11,13 +11,14 @@ from channels.db import DatabaseSyncToAsync
 
 from execution.access import find_conversation
 from execution.conversations.actions import post_message
+from execution.conversations.machine import CONVERSATION
 from execution.conversations.shapes import Message
 from execution.log.journal import DATABASE_AWAY
 from execution.models import Stream
 from execution.runtime import Runtime, in_background
 from realtime.agui.answers import Answers
-from realtime.agui.ending import LIVE, ending_since, waits_for_staff
-from realtime.agui.interrupts import Json
+from realtime.agui.ending import LIVE, ending_since
+from realtime.agui.interrupts import Json, is_for_user
 from realtime.agui.projection import Projection
 from realtime.agui.requests import RunAgentInput, RunQuery, ThreadQuery
 from realtime.agui.stopping import stop_work
@@ -87,6 +88,8 @@ class Run:
         self._peer = peer_of(scope)
         self._query = dict(parse_qsl(scope["query_string"].decode("latin-1")))
         self._outbox = Outbox()
+        #: The turn that this run began, if it brought a message.
+        self._turn: int | None = None
 
     async def begin(self, body: bytes) -> list[Json]:
         """All that can be refused with an HTTP status. Returns the first events."""
@@ -103,12 +106,13 @@ class Run:
         self._start, shown = await follow(self._stack, hub, self._outbox, caller, conversation)
         self._projection = Projection(shown)
         self._under_way = [plan["id"] for plan in shown["plans"] if plan["stage"] in LIVE]
-        unused = await Answers(journal, conversation, shown["cards"], caller).give(wanted.resume or ())
-        self._acted = len(unused) < len(wanted.resume or ())
+        answers = Answers(journal, conversation, shown["cards"], caller)
+        unused = await answers.give(wanted.resume or ())
+        self._answered = answers.any_given
         if said and not self._projection.has(str(said.client_id)):
-            self._acted = True
             await find_conversation(journal, caller, conversation)
             accepted = await post_message(journal, conversation, said, actor=caller.actor)
+            self._turn = accepted.turn
             message: Message = {
                 "seq": accepted.seq,
                 "turn": accepted.turn,
@@ -150,8 +154,12 @@ class Run:
     async def _closing_means_stop(self) -> bool:
         if self._on_close:
             return self._on_close == "stop"
+        chat = (await self._runtime.journal.head(CONVERSATION, str(self._start.id))).state
+        # Stop ends the oldest open turn, which may have begun elsewhere.
+        oldest = min((*chat.waiting, *chat.plans.values()), default=self._turn)
+        its_own = self._answered or (self._turn is not None and oldest == self._turn)
         # Staff can take hours to answer, and nobody keeps a page open for that.
-        return self._acted and not await in_thread(waits_for_staff)(self._start)
+        return its_own and all(is_for_user(each.card) for each in chat.cards.values())
 
     async def _admit(self) -> Caller:
         register = self._scope["state"]["register"]

@@ -61,7 +61,7 @@ class RunAgentInput(Camel, frozen=True):
 
 
 class RunQuery(BaseModel):
-    #: A Stop button only closes the connection. Left out: stop, unless it only watched or waits for staff.
+    #: A Stop button only closes the connection. Left out: stop what the run itself began.
     on_close: Literal["stop", "continue"] | None = None
 
 

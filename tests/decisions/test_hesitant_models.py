@@ -53,7 +53,28 @@ async def test_a_route(counsel, text, said, doubts, meant):
         assert (routing.route, routing.member or "none") == said
 
 
-async def test_a_language_that_the_embedding_model_lacks_is_left_to_the_model(counsel):
+@pytest.mark.parametrize(
+    ("manner", "said", "doubts", "meant"),
+    [
+        ({}, "single", torn("taxi", "baker"), "baker"),
+        ({}, "single", torn("single", "plan"), "taxi"),
+        ({"approval": "user"}, "single", torn("taxi", "baker"), "taxi"),
+        ({"url": "https://example.com/"}, "single", torn("taxi", "baker"), "taxi"),
+        ({"url": "https://example.com/"}, "plan", torn("plan", "single"), None),
+    ],
+)
+async def test_likeness_overrules_only_a_doubted_member_and_never_for_one_that_can_act(
+    counsel, manner, said, doubts, meant
+):
+    members = [
+        {"name": "taxi", "skills": [SKILLS["taxi"]]},
+        {"name": "baker", "skills": [SKILLS["baker"]], **manner},
+    ]
+    situation = to(AgentSpec(slug="t", kind="team", members=members), "I'd like a loaf of rye")
+    assert (await choose_route(counsel(routed(said, "taxi"), doubts), situation)).member == meant
+
+
+async def test_likeness_is_no_sign_in_a_language_that_the_embedding_model_lacks(counsel):
     hesitant = counsel(routed("plan"), torn("plan", "single"))
     assert (await choose_route(hesitant, to(TEAM, "Zamów taksówkę oraz upiecz ciasto"))).route == "plan"
 
@@ -154,6 +175,10 @@ async def test_a_drafts_members(counsel):
         ("We pay in 25,000 euros", {"label": "Capital", "type": "number"}, "2500", None),
         ("We pay in two hundred and five euros", {"label": "Capital"}, "205", "two hundred and five"),
         ("We pay in two hundred euros", {"label": "Capital", "type": "number"}, "2", None),
+        ("We are twenty five people", {"label": "Budget", "type": "number"}, "2.5", None),
+        ("The blue one please", {"label": "Quantity", "type": "number"}, "1", None),
+        ("A table for two please", {"label": "Time of arrival"}, "2:00", None),
+        ("Come at two pm", {"label": "Time of arrival"}, "two", "two pm"),
         ("Come at nine pm", {"label": "Time of arrival"}, "9:00", "nine pm"),
         ("Let's say 10:30", {"label": "Date of arrival"}, "10:30", None),
         ("From next Tuesday", {"label": "City of departure"}, "next Tuesday", None),

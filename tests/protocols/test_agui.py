@@ -220,6 +220,16 @@ def test_leaving_does_not_withdraw_what_waits_for_staff(run, chat, model):
     until(lambda: chat.plan()["stage"] == "cancelled", explain=chat.plan)
 
 
+def test_leaving_does_not_stop_a_turn_that_began_elsewhere(run, chat, model, service):
+    model.script = script("small_talk", quick="Hello")
+    chat.submit(step("a", do="hold"))
+    until(service.steps)
+    assert run(chat, "Hi", abortOn=RUNNING).outcome == {}
+    time.sleep(0.3)
+    service.gate.set()
+    assert chat.replies(2) == ["a done", "Hello"]
+
+
 def test_the_manuals_example_approves_an_order(chat, model, service):
     model.script = script(draft=draft(step("a"), step("b", "a", member="gated")))
     given = json.dumps([chat.user.url, chat.id, chat.user.secret])
