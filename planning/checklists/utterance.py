@@ -18,7 +18,7 @@ _Kind = Literal["statement", "question", "request", "supposition", "absence"]
 _CONTROLS: tuple[Control, ...] = ("skip", "back", "leave")
 _ASKING = ("what", "how", "can i", "do i", "was ", "wie ")
 _QUOTE_MARKS = frozenset("\"'“”„\u201a«»\u2039\u203a")
-_TOKEN = re.compile(r"[\w\u0300-\u036f]+(?:(?:[.'@+/-]|(?<=\d)[,:](?=\d))[\w\u0300-\u036f]+)*")
+_TOKEN = re.compile(r"[\w\u0300-\u036f]+(?:(?:[.@+/-]|'(?!s\b)|(?<=\d)[,:](?=\d))[\w\u0300-\u036f]+)*")
 _OWN_SUBJECT = re.compile(
     r"\b(?:i|we|it|my|our|mein\w{0,2}|is|are|was|am|ich|wir|es|ist|sind|lautet|but|aber)\b|[@0-9]"
 )

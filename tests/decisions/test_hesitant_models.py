@@ -179,6 +179,8 @@ async def test_a_drafts_members(counsel):
         ("The blue one please", {"label": "Quantity", "type": "number"}, "1", None),
         ("A table for two please", {"label": "Time of arrival"}, "2:00", None),
         ("Come at two pm", {"label": "Time of arrival"}, "two", "two pm"),
+        ("Ghent's fine", {"label": "City"}, "Ghent", "Ghent"),
+        ("We are at Macy's", {"label": "Shop"}, "Macy's", "Macy's"),
         ("Come at nine pm", {"label": "Time of arrival"}, "9:00", "nine pm"),
         ("Let's say 10:30", {"label": "Date of arrival"}, "10:30", None),
         ("From next Tuesday", {"label": "City of departure"}, "next Tuesday", None),
