@@ -2,6 +2,8 @@
 
 import pytest
 from django.db import connection
+from django.db.models import TextField
+from django.db.models.functions import Cast, Length
 
 from execution.conversations import actions
 from execution.conversations.events import Replied
@@ -12,7 +14,7 @@ from execution.core.vocabulary import Claim
 from execution.log.commits import Latest
 from execution.log.reading import read
 from execution.log.verification import differences
-from execution.models import Stream
+from execution.models import StoredEvent, Stream
 from execution.plans.commands import EndComposition, FailStep, FinishStep
 from execution.plans.machine import PLAN
 from execution.plans.reply import reply
@@ -58,9 +60,8 @@ async def read_back(commands, settings):
     assert read(CONVERSATION, chat)[-1].event == written
     assert transcript(Stream.objects.get(id=chat))["messages"][0]["text"] == written.text
     assert [differences(row) for row in Stream.objects.all()] == [[], []]
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT length(CAST(data AS text)) FROM execution_event WHERE type = 'replied'")
-        return cursor.fetchone()[0]
+    replies = StoredEvent.objects.filter(stream=chat, type=Replied.type)
+    return replies.values_list(Length(Cast("data", TextField())), flat=True).get()
 
 
 @pytest.mark.parametrize(("commands", "settings"), CASES.values(), ids=CASES)
